@@ -1,0 +1,41 @@
+// The helpers that `Games` uses on its columns.
+#include "bindings/arrays.hpp"
+#include "core/encode.hpp"
+#include "core/scan.hpp"
+
+namespace formbook::bindings {
+
+void bind_columns(py::module_& module) {
+  module.def("copy_numbers", [](const Array<double>& numbers, int threads) {
+    Array<double> copy(numbers.size());
+    const auto summary =
+        with_team(threads, [from = view(numbers), to = edit(copy)](const Team& team) {
+          return copy_numbers(from, to, team);
+        });
+    return py::make_tuple(copy, summary.lowest, summary.highest, summary.missing);
+  });
+
+  module.def(
+      "copy_sides", [](const Array<std::int64_t>& a, const Array<std::int64_t>& b, int threads) {
+        require(a.size() == b.size(), "the sides differ in length");
+        Array<std::int32_t> code_a(a.size());
+        Array<std::int32_t> code_b(b.size());
+        const auto summary =
+            with_team(threads, [&, to_a = edit(code_a), to_b = edit(code_b)](const Team& team) {
+              return copy_sides(view(a), view(b), to_a, to_b, team);
+            });
+        return py::make_tuple(code_a, code_b, summary.highest, summary.self_plays);
+      });
+
+  module.def("factorise", [](const Array<std::uint8_t>& items) {
+    require(items.ndim() == 2 && items.shape(0) < std::numeric_limits<std::uint32_t>::max(),
+            "items must be fewer than 2^32 rows of bytes");
+    Array<std::uint32_t> codes(items.shape(0));
+    const auto first = with_team(1, [&, to = edit(codes), width = items.shape(1)](const Team&) {
+      return factorise(std::as_bytes(view(items)), static_cast<std::size_t>(width), to);
+    });
+    return py::make_tuple(codes, Array<std::uint32_t>(std::ssize(first), first.data()));
+  });
+}
+
+}  // namespace formbook::bindings

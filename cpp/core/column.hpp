@@ -1,0 +1,113 @@
+// Arrays of either number type, and the elementwise loops over them.
+//
+// The loops work on packs: one item of `Lanes`, or a vector's worth of `double` items. So one
+// body is SIMD code for both types, and its sums are taken in a fixed order.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <vector>
+
+#include "core/buffer.hpp"
+#include "core/math.hpp"
+#include "core/team.hpp"
+
+namespace formbook::FORMBOOK_ISA {
+
+template <class Real>
+using Pack = std::conditional_t<Scalar<Real>, Doubles, Lanes>;
+
+/// A number repeated for each item of a pack.
+template <class Real>
+Pack<Real> packed(Real value) {
+  return value - Pack<Real>{};
+}
+
+/// Starts as zeros, and is padded with zeros to a whole number of packs.
+template <class Real>
+class Column {
+ public:
+  Column() = default;
+  Column(std::size_t size, const Team& team)
+      : packs_((size + kItemsInPack - 1) / kItemsInPack), size_(size) {
+    clear(team);
+  }
+
+  [[nodiscard]] std::size_t size() const { return size_; }
+  [[nodiscard]] bool empty() const { return size_ == 0; }
+  [[nodiscard]] std::size_t packs() const { return packs_.size(); }
+
+  // NOLINTBEGIN(*-reinterpret-cast): a vector type may alias its elements
+  Real* data() { return reinterpret_cast<Real*>(packs_.data()); }
+  [[nodiscard]] const Real* data() const { return reinterpret_cast<const Real*>(packs_.data()); }
+  // NOLINTEND(*-reinterpret-cast)
+  Real& operator[](std::size_t i) { return data()[i]; }
+  const Real& operator[](std::size_t i) const { return data()[i]; }
+  Pack<Real>& pack(std::size_t k) { return packs_[k]; }
+  [[nodiscard]] const Pack<Real>& pack(std::size_t k) const { return packs_[k]; }
+
+  void clear(const Team& team) {
+    team.for_items(packs(), [&](std::size_t k) { packs_[k] = Pack<Real>{}; });
+  }
+
+ private:
+  static constexpr std::size_t kItemsInPack = sizeof(Pack<Real>) / sizeof(Real);
+  Buffer<Pack<Real>> packs_;
+  std::size_t size_ = 0;
+};
+
+/// What one pass can collect: N sums and a maximum.
+template <class V, std::size_t N>
+struct Totals {
+  std::array<V, N> sum{};
+  V peak{};
+
+  Totals& operator+=(const Totals& other) {
+    for (std::size_t i = 0; i < N; ++i) {
+      sum[i] += other.sum[i];
+    }
+    peak = max(peak, other.peak);
+    return *this;
+  }
+};
+
+/// Calls body(pack, totals) for each pack, and returns the totals over all items.
+template <class Real, std::size_t N, class Body>
+Totals<Real, N> total_packs(const Team& team, std::size_t packs, const Body& body) {
+  const auto whole = team.sum<Totals<Pack<Real>, N>>(packs, body);
+  if constexpr (Scalar<Real>) {
+    Totals<double, N> folded;
+    for (std::size_t item = 0; item < kWidth<Doubles>; ++item) {
+      for (std::size_t i = 0; i < N; ++i) {
+        folded.sum[i] += whole.sum[i][item];
+      }
+      folded.peak = max(folded.peak, whole.peak[item]);
+    }
+    return folded;
+  } else {
+    return whole;
+  }
+}
+
+/// The sum of term(pack) over all items.
+template <class Real, class Term>
+Real sum_packs(const Team& team, std::size_t packs, const Term& term) {
+  return total_packs<Real, 1>(team, packs,
+                              [&](std::size_t k, auto& totals) { totals.sum[0] += term(k); })
+      .sum[0];
+}
+
+template <class Real>
+Real dot(const Team& team, const Column<Real>& x, const Column<Real>& y) {
+  return sum_packs<Real>(team, x.packs(), [&](std::size_t k) { return x.pack(k) * y.pack(k); });
+}
+
+template <class Real>
+Real largest_magnitude(const Team& team, const Column<Real>& x) {
+  return total_packs<Real, 0>(
+             team, x.packs(),
+             [&](std::size_t k, auto& totals) { totals.peak = max(totals.peak, abs(x.pack(k))); })
+      .peak;
+}
+
+}  // namespace formbook::FORMBOOK_ISA

@@ -1,0 +1,40 @@
+// A read-only view of games, whose arrays belong to the caller.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+namespace formbook {
+
+/// Optional columns are empty when absent.
+struct Games {
+  std::size_t competitors = 0;  ///< Codes lie below this. Some may have no games.
+  std::span<const std::int32_t> a;
+  std::span<const std::int32_t> b;
+  std::span<const double> result;  ///< a's score, in [0, 1].
+  std::span<const double> margin;
+  std::span<const double> time;  ///< Row order, when absent.
+  std::span<const double> season;
+  std::span<const double> weight;
+  std::span<const std::int8_t> home;  ///< +1 a is at home, -1 b is, 0 neither.
+
+  [[nodiscard]] std::size_t size() const { return a.size(); }
+  [[nodiscard]] std::size_t side_a(std::size_t g) const { return static_cast<std::size_t>(a[g]); }
+  [[nodiscard]] std::size_t side_b(std::size_t g) const { return static_cast<std::size_t>(b[g]); }
+  [[nodiscard]] int home_of(std::size_t g) const { return home.empty() ? 0 : home[g]; }
+  [[nodiscard]] double weight_of(std::size_t g) const { return weight.empty() ? 1.0 : weight[g]; }
+
+  /// The first `count` games.
+  [[nodiscard]] Games head(std::size_t count) const {
+    Games first = *this;
+    const auto cut = [&](auto&... columns) {
+      ((columns = columns.first(columns.empty() ? 0 : count)), ...);
+    };
+    cut(first.a, first.b, first.result, first.margin, first.time, first.season, first.weight,
+        first.home);
+    return first;
+  }
+};
+
+}  // namespace formbook

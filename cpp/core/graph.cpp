@@ -1,0 +1,288 @@
+#include "core/graph.hpp"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <numeric>
+#include <utility>
+
+namespace formbook {
+namespace {
+
+constexpr std::size_t kGamesInSlice = 1U << 16U;
+
+/// Turns counts into where each run starts.
+void to_offsets(std::span<std::uint32_t> counts) {
+  std::exclusive_scan(counts.begin(), counts.end(), counts.begin(), std::uint32_t{0});
+}
+
+/// The indices of the counts that are not zero, largest first. Very large counts tie.
+std::vector<std::uint32_t> largest_first(std::span<const std::uint32_t> counts) {
+  static constexpr std::uint32_t kLargest = 255;
+  const auto shortfall = [](std::uint32_t count) { return kLargest - std::min(count, kLargest); };
+  std::array<std::uint32_t, kLargest + 1> next{};
+  for (const std::uint32_t count : counts) {
+    ++next[shortfall(count)];
+  }
+  to_offsets(next);
+  const std::uint32_t positive = next[kLargest];
+  std::vector<std::uint32_t> order(counts.size());
+  for (std::uint32_t i = 0; i < counts.size(); ++i) {
+    order[next[shortfall(counts[i])]++] = i;
+  }
+  order.resize(positive);
+  return order;
+}
+
+/// Runs tally(g, counts) for every game, on one table for each slice, and adds the tables.
+template <class Tally>
+std::vector<std::uint32_t> count(std::size_t games, std::size_t size, const Team& team,
+                                 const Tally& tally) {
+  std::vector<std::vector<std::uint32_t>> tables(
+      slice_count(games, std::max(kGamesInSlice, 2 * size), team.size()));
+  team.for_slices(games, tables.size(), [&](std::size_t part, std::size_t first, std::size_t last) {
+    tables[part].resize(size);
+    for (std::size_t g = first; g < last; ++g) {
+      tally(g, tables[part].data());
+    }
+  });
+  for (std::size_t part = 1; part < tables.size(); ++part) {
+    std::ranges::transform(tables[0], tables[part], tables[0].begin(), std::plus{});
+  }
+  return std::move(tables[0]);
+}
+
+/// Competitors are ranked by activity and dealt in turn into a power of two of blocks.
+struct Blocks {
+  std::uint32_t count;
+  std::uint32_t shift;
+  std::uint32_t ranks;
+
+  Blocks(std::size_t fixtures, std::size_t nodes)
+      : count(choose(fixtures, nodes)),
+        shift(static_cast<std::uint32_t>(std::countr_zero(count))),
+        ranks(static_cast<std::uint32_t>(nodes)) {}
+
+  /// More blocks give more parallel tiles and smaller working sets, but shorter rows.
+  static std::uint32_t choose(std::size_t fixtures, std::size_t nodes) {
+    if (fixtures < 200'000) {
+      return 1;
+    }
+    const std::size_t wanted = std::min(fixtures / 500'000, fixtures / nodes);
+    return static_cast<std::uint32_t>(std::bit_floor(std::clamp<std::size_t>(wanted, 4, 64)));
+  }
+
+  [[nodiscard]] std::uint32_t of(std::uint32_t rank) const { return rank & (count - 1); }
+  [[nodiscard]] Node node(std::uint32_t rank) const {
+    return (of(rank) * (ranks >> shift)) + std::min(of(rank), of(ranks)) + (rank >> shift);
+  }
+  [[nodiscard]] std::size_t tiles() const { return std::size_t{count} * (count + 1) / 2; }
+
+  /// The tile of two blocks, at [p * count + q].
+  [[nodiscard]] std::vector<std::uint32_t> tile_table() const {
+    std::vector<std::uint32_t> table(std::size_t{count} * count);
+    std::uint32_t tile = 0;
+    for (std::size_t round = 0; round < count; ++round) {
+      for (std::size_t p = 0; p < count; ++p) {
+        if (const std::size_t q = p ^ round; p <= q) {
+          table[(p * count) + q] = table[(q * count) + p] = tile++;
+        }
+      }
+    }
+    return table;
+  }
+
+  /// Numbers the nodes of a tile's two blocks from zero.
+  [[nodiscard]] std::uint32_t seat(std::uint32_t rank, std::uint32_t other_rank) const {
+    return count == 1 ? rank : (2 * (rank >> shift)) + (of(rank) > of(other_rank) ? 1 : 0);
+  }
+  [[nodiscard]] std::size_t seats() const {
+    return count == 1 ? ranks : 2 * ((ranks >> shift) + 1);
+  }
+};
+
+/// A fixture as seen from its less active side. Sides are ranks.
+struct Meeting {
+  std::uint32_t fixture : 31;
+  std::uint32_t mirrored : 1;
+  std::uint32_t row;
+  std::uint32_t column : 30;
+  std::uint32_t venue : 2;  ///< Home, plus one.
+};
+
+Meeting meeting_of(const Games& fixtures, std::size_t g, std::span<const std::uint32_t> rank_of) {
+  const std::uint32_t a = rank_of[fixtures.side_a(g)];
+  const std::uint32_t b = rank_of[fixtures.side_b(g)];
+  const std::uint32_t mirrored = a < b ? 1 : 0;
+  const int home = fixtures.home_of(g) * (1 - (2 * static_cast<int>(mirrored)));
+  return {.fixture = static_cast<std::uint32_t>(g) & 0x7fffffffU,
+          .mirrored = mirrored & 1U,
+          .row = std::max(a, b),
+          .column = std::min(a, b) & 0x3fffffffU,
+          .venue = static_cast<std::uint32_t>(home + 1) & 3U};
+}
+
+/// A stable counting sort of the fixtures by tile. Returns where each tile starts, and the end.
+std::vector<std::uint32_t> sort_by_tile(const Games& fixtures,
+                                        std::span<const std::uint32_t> rank_of,
+                                        const Blocks& blocks, const Team& team,
+                                        std::span<Meeting> sorted) {
+  const std::size_t size = fixtures.size();
+  if (blocks.count == 1) {
+    for (std::size_t g = 0; g < size; ++g) {
+      sorted[g] = meeting_of(fixtures, g, rank_of);
+    }
+    return {0, static_cast<std::uint32_t>(size)};
+  }
+  const std::vector<std::uint32_t> table = blocks.tile_table();
+  std::vector<std::vector<std::uint32_t>> next(slice_count(size, kGamesInSlice, 4 * team.size()));
+  const auto for_meetings = [&](const auto& visit) {
+    team.for_slices(size, next.size(), [&](std::size_t part, std::size_t first, std::size_t last) {
+      next[part].resize(blocks.tiles());
+      for (std::size_t g = first; g < last; ++g) {
+        const Meeting meeting = meeting_of(fixtures, g, rank_of);
+        visit(
+            meeting,
+            next[part][table[(blocks.of(meeting.row) * blocks.count) + blocks.of(meeting.column)]]);
+      }
+    });
+  };
+  for_meetings([](const Meeting&, std::uint32_t& seen) { ++seen; });
+  std::vector<std::uint32_t> starts{0};
+  for (std::size_t tile = 0; tile < blocks.tiles(); ++tile) {
+    std::uint32_t at = starts.back();
+    for (auto& slice : next) {
+      at += std::exchange(slice[tile], at);
+    }
+    starts.push_back(at);
+  }
+  for_meetings([&](const Meeting& meeting, std::uint32_t& at) { sorted[at++] = meeting; });
+  return starts;
+}
+
+/// Sorts a tile's meetings into rows and merges repeats, leaving one meeting a pair at the front.
+void merge_into_rows(std::span<Meeting> meetings, const Blocks& blocks, Tile& tile) {
+  std::vector<std::uint32_t> next(blocks.seats());
+  for (const Meeting& meeting : meetings) {
+    ++next[blocks.seat(meeting.row, meeting.column)];
+  }
+  // Rows of one length are neighbours, so the processor predicts where each ends.
+  const std::vector<std::uint32_t> row_order = largest_first(next);
+  for (std::uint32_t at = 0; const std::uint32_t seat : row_order) {
+    at += std::exchange(next[seat], at);
+  }
+  Buffer<Meeting> sorted(meetings.size());
+  for (const Meeting& meeting : meetings) {
+    sorted[next[blocks.seat(meeting.row, meeting.column)]++] = meeting;
+  }
+
+  std::vector<Pair> pairs_after(
+      3 * blocks.seats());  // By opponent and venue: its latest pair, plus one.
+  tile.rows.reserve(row_order.size());
+  Pair pairs = 0;
+  for (std::uint32_t at = 0; const std::uint32_t seat : row_order) {
+    const Pair row_start = pairs;
+    const Node node = blocks.node(sorted[at].row);
+    for (; at < next[seat]; ++at) {
+      const Meeting meeting = sorted[at];
+      Pair& after = pairs_after[(3 * blocks.seat(meeting.column, meeting.row)) + meeting.venue];
+      // Repeats are unpredictable, so a pair is always written, and kept only if it is new.
+      meetings[pairs] = meeting;
+      const Pair is_new = after <= row_start ? 1 : 0;
+      pairs += is_new;
+      after = std::max(after, pairs * is_new);
+      tile.placements[at] = {
+          .fixture = meeting.fixture, .mirrored = meeting.mirrored, .pair = after - 1};
+    }
+    tile.rows.push_back({.node = node, .end = pairs});
+  }
+}
+
+}  // namespace
+
+Graph::Graph(const Games& games, const Team& team) {
+  const Cells dense{.competitors = games.competitors,
+                    .venues = games.home.empty() ? 1U : 3U,
+                    .slices = 0,
+                    .used = {}};
+  if (4 * dense.size() > games.size()) {
+    games_played =
+        count(games.size(), games.competitors, team, [&](std::size_t g, std::uint32_t* played) {
+          ++played[games.side_a(g)];
+          ++played[games.side_b(g)];
+        });
+    lay_out(games, team);
+    return;
+  }
+  cells = dense;
+  cells.slices =
+      std::bit_floor(slice_count(games.size(), std::max(kGamesInSlice, 16 * cells.size()), 64));
+  const auto in_cell =
+      count(games.size(), cells.size(), team,
+            [&](std::size_t g, std::uint32_t* seen) { ++seen[dense.of(games, g)]; });
+  std::vector<std::int32_t> a;
+  std::vector<std::int32_t> b;
+  std::vector<std::int8_t> venue;
+  games_played.resize(games.competitors);
+  for (std::uint32_t cell = 0; cell < in_cell.size(); ++cell) {
+    if (in_cell[cell] > 0) {
+      const std::size_t meeting = cell / cells.venues;
+      cells.used.push_back(cell);
+      a.push_back(static_cast<std::int32_t>(meeting / games.competitors));
+      b.push_back(static_cast<std::int32_t>(meeting % games.competitors));
+      venue.push_back(
+          static_cast<std::int8_t>(cells.venues == 1 ? 0 : static_cast<int>(cell % 3) - 1));
+      games_played[meeting / games.competitors] += in_cell[cell];
+      games_played[meeting % games.competitors] += in_cell[cell];
+    }
+  }
+  Games fixtures;
+  fixtures.competitors = games.competitors;
+  fixtures.a = a;
+  fixtures.b = b;
+  fixtures.home = venue;
+  lay_out(fixtures, team);
+}
+
+void Graph::lay_out(const Games& fixtures, const Team& team) {
+  const std::vector<std::uint32_t> by_activity = largest_first(games_played);
+  nodes = by_activity.size();
+  const Blocks blocks(fixtures.size(), nodes);
+  blocks_ = blocks.count;
+  std::vector<std::uint32_t> rank_of(fixtures.competitors);
+  node_of.assign(fixtures.competitors, static_cast<Node>(nodes));
+  for (std::uint32_t rank = 0; rank < nodes; ++rank) {
+    rank_of[by_activity[rank]] = rank;
+    node_of[by_activity[rank]] = blocks.node(rank);
+  }
+
+  Buffer<Meeting> meetings(fixtures.size());
+  const std::vector<std::uint32_t> starts = sort_by_tile(fixtures, rank_of, blocks, team, meetings);
+  placements_ = Buffer<Placement>(fixtures.size());
+  tiles.resize(blocks.tiles());
+  team.for_each(tiles.size(), [&](std::size_t t) {
+    const std::size_t size = starts[t + 1] - starts[t];
+    tiles[t].placements = {placements_.data() + starts[t], size};
+    merge_into_rows({meetings.data() + starts[t], size}, blocks, tiles[t]);
+  });
+
+  Pair pair_count = 0;
+  for (Tile& tile : tiles) {
+    tile.first_pair = pair_count;
+    pair_count += tile.pairs();
+  }
+  opponent = Buffer<Node>(pair_count);
+  home = Buffer<std::int8_t>(pair_count);
+  team.for_each(tiles.size(), [&](std::size_t t) {
+    const std::span<const Meeting> merged(meetings.data() + starts[t], tiles[t].pairs());
+    Node* const opponents = opponent.data() + tiles[t].first_pair;
+    std::int8_t* const homes = home.data() + tiles[t].first_pair;
+    for (std::size_t pair = 0; pair < merged.size(); ++pair) {
+      opponents[pair] = blocks.node(merged[pair].column);
+      homes[pair] = static_cast<std::int8_t>(static_cast<int>(merged[pair].venue) - 1);
+    }
+  });
+  has_home = std::ranges::any_of(fixtures.home, [](std::int8_t side) { return side != 0; });
+}
+
+}  // namespace formbook

@@ -1,0 +1,124 @@
+// The schedule graph: who has met whom, laid out for fast passes.
+//
+// A *node* is a competitor who has games. A *pair* stands for all the games between two nodes at
+// one kind of venue. It is stored once, in the row of its less active node, so a pass gathers from
+// and scatters to the busy nodes, which stay in cache.
+//
+// A large graph is cut into *tiles*. Nodes are dealt into blocks, and a tile holds the pairs
+// between two blocks. In each *round*, block p meets block p XOR round, so no two tiles share a
+// node: they run in parallel without atomics, and with the same bits at any thread count.
+#pragma once
+
+#include <cstdint>
+#include <ranges>
+#include <vector>
+
+#include "core/buffer.hpp"
+#include "core/games.hpp"
+#include "core/team.hpp"
+
+namespace formbook {
+
+using Node = std::uint32_t;
+using Pair = std::uint32_t;
+
+struct Row {
+  Node node;
+  std::ranges::iota_view<Pair, Pair> pairs;
+};
+
+/// Where one fixture went. A fixture is a game or, in a graph with cells, a cell.
+struct Placement {
+  std::uint32_t fixture : 31;
+  std::uint32_t mirrored : 1;  ///< The pair's row is side b.
+  Pair pair;                   ///< Counted from the tile's first.
+};
+
+struct Tile {
+  struct RowEnd {
+    Node node;
+    Pair end;  ///< Counted from the tile's first.
+  };
+  std::vector<RowEnd> rows;
+  std::span<Placement> placements;
+  Pair first_pair = 0;
+
+  [[nodiscard]] Pair pairs() const { return rows.empty() ? 0 : rows.back().end; }
+
+  template <class Visit>
+  void for_rows(const Visit& visit) const {
+    Pair first = first_pair;
+    for (const auto [node, end] : rows) {
+      visit(Row{.node = node, .pairs = {first, first_pair + end}});
+      first = first_pair + end;
+    }
+  }
+};
+
+/// With few competitors and many games, games are first added up in a dense table with a cell for
+/// each (a, b, home). That replaces sorting the games with one streaming pass.
+struct Cells {
+  std::size_t competitors = 0;
+  std::size_t venues = 0;
+  std::size_t slices = 0;           ///< Each slice of the games fills a table of its own.
+  std::vector<std::uint32_t> used;  ///< By fixture: its cell.
+
+  [[nodiscard]] std::size_t size() const { return competitors * competitors * venues; }
+  [[nodiscard]] std::size_t of(const Games& games, std::size_t g) const {
+    const std::size_t meeting = (games.side_a(g) * competitors) + games.side_b(g);
+    return venues == 1 ? meeting : (meeting * 3) + static_cast<std::size_t>(games.home[g] + 1);
+  }
+};
+
+class Graph {
+ public:
+  Graph(const Games& games, const Team& team);
+
+  std::size_t nodes = 0;
+  std::vector<Node> node_of;                ///< By competitor; `nodes` for one without games.
+  std::vector<std::uint32_t> games_played;  ///< By competitor.
+  Buffer<Node> opponent;                    ///< By pair.
+  Buffer<std::int8_t> home;                 ///< By pair, for the row's node.
+  bool has_home = false;
+  std::vector<Tile> tiles;  ///< Round by round.
+  Cells cells;              ///< Of size 0 unless they pay.
+
+  [[nodiscard]] std::size_t pairs() const { return opponent.size(); }
+  /// A rating for each node and then, if anyone plays at home, the home term.
+  [[nodiscard]] std::size_t unknowns() const { return nodes + (has_home ? 1 : 0); }
+
+  /// Calls visit(row) for every row. It may write to the row's node, opponents and pairs.
+  template <class Visit>
+  void for_rows(const Team& team, const Visit& visit) const {
+    for_tiles(team, [&](std::size_t tile) { tiles[tile].for_rows(visit); });
+  }
+
+  /// The same, and adds up what visit(row) returns.
+  template <class Sum, class Visit>
+  Sum sum_rows(const Team& team, const Visit& visit) const {
+    std::vector<Sum> parts(tiles.size());
+    for_tiles(team, [&](std::size_t tile) {
+      Sum sum{};
+      tiles[tile].for_rows([&](const Row& row) { sum += visit(row); });
+      parts[tile] = sum;
+    });
+    return add_up(parts);
+  }
+
+ private:
+  template <class Visit>
+  void for_tiles(const Team& team, const Visit& visit) const {
+    for (std::size_t round = 0, first = 0; round < blocks_; ++round) {
+      const std::size_t count = round == 0 ? blocks_ : blocks_ / 2;
+      team.for_each(count, [&](std::size_t tile) { visit(first + tile); });
+      first += count;
+    }
+  }
+
+  void lay_out(const Games& fixtures, const Team& team);
+
+  std::size_t blocks_ = 1;
+  Buffer<Placement> placements_;
+};
+
+}  // namespace formbook

@@ -1,0 +1,148 @@
+// Elementary functions for `double` and for SIMD vectors, accurate to a few units in the last
+// place.
+#pragma once
+
+#include <array>
+#include <bit>
+#include <cmath>
+#include <numbers>
+
+#include "core/lanes.hpp"
+
+namespace formbook::FORMBOOK_ISA {
+
+template <class V>
+V max(V x, V y) {
+  return x > y ? x : y;
+}
+template <class V>
+V min(V x, V y) {
+  return x < y ? x : y;
+}
+template <class V>
+V abs(V x) {
+  return max(x, -x);
+}
+template <class V>
+V clamp(V x, double low, double high) {
+  return min(splat<V>(high), max(splat<V>(low), x));  // In this order, NaN passes through.
+}
+/// Settings that are left to the model arrive as NaN.
+template <class V>
+Mask<V> is_nan(V x) {
+  return x != x;  // NOLINT(misc-redundant-expression)
+}
+template <class V>
+Mask<V> is_finite(V x) {
+  return abs(x) <= std::numeric_limits<Element<V>>::max();
+}
+/// x / y, or 0 where y is not positive.
+template <class V>
+V ratio(V x, V y) {
+  return y > 0 ? x / y : V{};
+}
+template <class V>
+V sqrt(V x) {
+  return from_lanes<V>([&](std::size_t index) { return std::sqrt(lane(x, index)); });
+}
+
+/// exp() is finite and normal up to here, and saturates beyond.
+template <class V>
+inline constexpr double kExpLimit = sizeof(Element<V>) == sizeof(float) ? 80 : 700;
+
+namespace series {
+
+template <class V>
+inline constexpr int kMantissaBits = std::numeric_limits<Element<V>>::digits - 1;
+template <class V>
+inline constexpr auto kExponentUnit =
+    std::conditional_t<std::is_same_v<V, Lanes>, std::int32_t, std::int64_t>{1} << kMantissaBits<V>;
+/// Adding this number rounds to an integer, and leaves that integer in the low bits.
+template <class V>
+inline constexpr Element<V> kRounder =
+    static_cast<Element<V>>(std::int64_t{3} << (kMantissaBits<V> - 1));
+
+template <class V, std::size_t Terms>
+V horner(V x, const std::array<double, Terms>& coefficient) {
+  V sum = splat<V>(coefficient.back());
+  for (std::size_t power = Terms - 1; power-- > 0;) {
+    sum = sum * x + splat<V>(coefficient[power]);
+  }
+  return sum;
+}
+
+template <std::size_t Terms>
+inline constexpr auto kExp = [] {
+  std::array<double, Terms> coefficient{1};
+  for (std::size_t power = 1; power < Terms; ++power) {
+    coefficient[power] = coefficient[power - 1] / static_cast<double>(power);
+  }
+  return coefficient;
+}();
+
+template <std::size_t Terms>
+inline constexpr auto kAtanh = [] {
+  std::array<double, Terms> coefficient{};
+  for (std::size_t power = 0; power < Terms; ++power) {
+    coefficient[power] = 1 / static_cast<double>((2 * power) + 1);
+  }
+  return coefficient;
+}();
+
+}  // namespace series
+
+inline double exp(double x) { return std::exp(clamp(x, -kExpLimit<double>, kExpLimit<double>)); }
+
+/// exp(x) = 2^n exp(rest), with |rest| <= ln(2) / 2.
+template <Vector V>
+V exp(V x) {
+  constexpr double kLn2Head = 0.693145751953125;  // Few bits, so that n times it is exact.
+  constexpr double kLn2Tail = 1.42860682030941723212e-6;
+  constexpr std::size_t kTerms = std::is_same_v<V, Lanes> ? 8 : 14;
+  x = clamp(x, -kExpLimit<V>, kExpLimit<V>);
+  const V rounded = x * splat<V>(std::numbers::log2e) + series::kRounder<V>;
+  const V n = rounded - series::kRounder<V>;
+  const V rest = x - n * splat<V>(kLn2Head) - n * splat<V>(kLn2Tail);
+  const auto exponent =
+      std::bit_cast<Mask<V>>(rounded) - std::bit_cast<Mask<V>>(splat<V>(series::kRounder<V>));
+  const auto two_to_n = std::bit_cast<Mask<V>>(splat<V>(1)) + exponent * series::kExponentUnit<V>;
+  return series::horner(rest, series::kExp<kTerms>) * std::bit_cast<V>(two_to_n);
+}
+
+inline double log(double x) { return std::log(x); }
+
+/// log(2^n m) = n ln(2) + 2 atanh((m - 1) / (m + 1)), with m near 1. x must be positive and normal.
+template <Vector V>
+V log(V x) {
+  constexpr std::size_t kTerms = std::is_same_v<V, Lanes> ? 5 : 11;
+  const auto bits = std::bit_cast<Mask<V>>(x);
+  const auto lowest = std::bit_cast<Mask<V>>(splat<V>(std::numbers::sqrt2 / 2));
+  const auto exponent = (bits - lowest) >> series::kMantissaBits<V>;
+  const V m = std::bit_cast<V>(bits - exponent * series::kExponentUnit<V>);
+  const V rounder = splat<V>(series::kRounder<V>);
+  const V n = std::bit_cast<V>(std::bit_cast<Mask<V>>(rounder) + exponent) - rounder;
+  const V s = (m - 1) / (m + 1);
+  const V logarithm =
+      n * splat<V>(std::numbers::ln2) + 2 * s * series::horner(s * s, series::kAtanh<kTerms>);
+  return is_nan(x) ? x : logarithm;
+}
+
+template <class V>
+V sigmoid(V x) {
+  return 1 / (1 + exp(-x));
+}
+template <class V>
+V logit(V p) {
+  return log(p / (1 - p));
+}
+template <class V>
+V tanh(V x) {
+  // Near zero the quotient cancels, so the series takes over.
+  constexpr double kSmall = sizeof(Element<V>) == sizeof(float) ? 0.2 : 0.02;
+  constexpr std::array kSeries{1.0, -1.0 / 3, 2.0 / 15, -17.0 / 315};
+  const V decay = exp(-2 * abs(x));
+  const V size = (1 - decay) / (1 + decay);
+  return abs(x) < splat<V>(kSmall) ? x * series::horner(x * x, kSeries) : (x < 0 ? -size : size);
+}
+
+}  // namespace formbook::FORMBOOK_ISA

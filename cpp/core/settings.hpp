@@ -1,0 +1,35 @@
+// The candidates that one run of a kernel works on, one in each lane.
+#pragma once
+
+#include <array>
+
+#include "core/candidates.hpp"
+#include "core/math.hpp"
+
+namespace formbook::FORMBOOK_ISA {
+
+template <class Real>
+class Settings {
+ public:
+  using Rows = std::array<std::size_t, kWidth<Real>>;
+
+  explicit Settings(const Candidates& candidates, Rows rows = {})
+      : candidates_(&candidates), rows_(rows) {}
+
+  /// NaN where the setting is left to the model.
+  Real operator[](std::string_view name) const {
+    const std::size_t column = candidates_->column(name);
+    return from_lanes<Real>([&](std::size_t i) { return candidates_->row(rows_[i])[column]; });
+  }
+
+  [[nodiscard]] Real value_or(std::string_view name, Real otherwise) const {
+    const Real given = (*this)[name];
+    return is_nan(given) ? otherwise : given;
+  }
+
+ private:
+  const Candidates* candidates_;
+  Rows rows_;
+};
+
+}  // namespace formbook::FORMBOOK_ISA

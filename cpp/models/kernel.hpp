@@ -1,0 +1,47 @@
+// What a model gives to the rest of the program. Sweeps and tuning know nothing more about it.
+#pragma once
+
+#include <memory>
+
+#include "core/settings.hpp"
+#include "core/team.hpp"
+#include "models/forecast.hpp"
+#include "solve/outcome.hpp"
+
+namespace formbook::FORMBOOK_ISA {
+
+/// One fit in each lane, and the forecasts that are wanted from those fits.
+template <class Real>
+struct Block {
+  static constexpr int kCold = -1;
+  struct Round {
+    Settings<Real> settings;
+    Sink<Real>* sink;
+  };
+  std::vector<Round> rounds;                  ///< They differ only in settings that need no refit.
+  std::array<int, kWidth<Real>> warm_from{};  ///< By lane: a lane of the block before, or kCold.
+  bool needs_draws = false;  ///< If not, only expected scores and margins are read.
+};
+
+/// Runs one block after another on one fold, and keeps its working memory between them.
+template <class Real>
+using Runner = std::function<Outcome<Real>(const Block<Real>&)>;
+
+/// A fold, prepared for a model. Many threads may make runners from it.
+struct Backtest {
+  std::function<Runner<double>(const Team&)> in_double;
+  std::function<Runner<Lanes>(const Team&)> in_lanes;
+};
+
+struct Kernel {
+  /// `start` is empty, or the state that an online model goes on from.
+  Fit (*fit)(const Games& games, const Settings<double>& settings, const State& start,
+             const Team& team);
+  /// Codes past the state's last are competitors that it has not seen.
+  void (*predict)(const State& state, const Settings<double>& settings, const Games& fixtures,
+                  Sink<double>& sink);
+  /// The fold must outlive the backtest.
+  Backtest (*backtest)(const Fold& fold, const Team& team);
+};
+
+}  // namespace formbook::FORMBOOK_ISA

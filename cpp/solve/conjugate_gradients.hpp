@@ -1,0 +1,133 @@
+// Preconditioned conjugate gradients (Hestenes and Stiefel) for Hessian * x = residual.
+//
+// Every lane has its own step lengths. A lane that has finished takes steps of length zero.
+#pragma once
+
+#include <optional>
+
+#include "solve/forest_preconditioner.hpp"
+
+namespace formbook::FORMBOOK_ISA {
+
+/// The size of a residual r, with z the preconditioner's answer to it.
+template <class Real>
+struct ResidualSize {
+  Real energy;   ///< r . z
+  Real largest;  ///< max |z|
+};
+
+template <class Real>
+class ConjugateGradients {
+ public:
+  /// A lane stops at whichever of these it meets first.
+  struct Goal {
+    Real reduction;  ///< Of the residual's norm.
+    Real error;      ///< In the worst unknown, as estimated.
+    Real noise;      ///< The max |z| that rounding alone would cause.
+    int iterations;
+  };
+  struct Result {
+    Real gain{};  ///< x . residual, for the residual that was given.
+    int iterations = 0;
+  };
+
+  ConjugateGradients(const Hessian<Real>& hessian, const Team& team)
+      : hessian_(&hessian),
+        team_(team),
+        direction_(hessian.diagonal.size(), team),
+        work_(hessian.diagonal.size(), team) {}
+
+  /// The error in x for each unit of max |z|. Solving raises it as it finds slow modes.
+  Real amplification{};
+
+  [[nodiscard]] bool uses_forest() const { return forest_.has_value(); }
+  void use_forest(const Forest& forest) { forest_.emplace(forest, work_.size(), team_); }
+
+  /// Prepares for `solve`, after the Hessian or the residual has changed.
+  ResidualSize<Real> begin(Column<Real>& residual) {
+    if (forest_) {
+      forest_->factorise(*hessian_, team_);
+    }
+    size_ = precondition([&](std::size_t k) { return residual.pack(k); }, residual);
+    return size_;
+  }
+
+  /// Solves from x = 0 in the `active` lanes, and uses up the residual.
+  Result solve(Column<Real>& residual, Column<Real>& x, Mask<Real> active, const Goal& goal) {
+    const Real target_energy = size_.energy * goal.reduction * goal.reduction;
+    Result result;
+    Real alpha{};
+    Real beta{};
+    Real spread{};  // The direction's squared norm under the preconditioner, over the energy.
+    x.clear(team_);
+    direction_.clear(team_);
+    for (; any(active) && result.iterations < goal.iterations; ++result.iterations) {
+      const Real curvature =
+          advance(x, packed(alpha), packed(beta), packed(active ? splat<Real>(1) : Real{}));
+      alpha = ratio(size_.energy, curvature);
+      result.gain += alpha * size_.energy;
+      spread = 1 + beta * spread;
+      amplification = max(amplification, alpha * spread);  // An inverse Rayleigh quotient.
+
+      const Real previous_energy = size_.energy;
+      size_ =
+          precondition([&, length = packed(alpha)](
+                           std::size_t k) { return residual.pack(k) -= length * work_.pack(k); },
+                       residual);
+      active = active && curvature > 0 && size_.energy > target_energy &&
+               size_.largest > max(goal.noise, goal.error / amplification);
+      beta = active ? size_.energy / previous_energy : Real{};
+    }
+    team_.for_items(x.packs(), [&, length = packed(alpha)](std::size_t k) {
+      x.pack(k) += length * direction_.pack(k);
+    });
+    return result;
+  }
+
+ private:
+  /// Takes the last step, turns the direction, and leaves Hessian * direction in `work_`.
+  /// These share a loop because the vectors of a sweep do not fit the nearest caches.
+  Real advance(Column<Real>& x, Pack<Real> alpha, Pack<Real> beta, Pack<Real> running) {
+    team_.for_items(x.packs(), [&](std::size_t k) {
+      x.pack(k) += alpha * direction_.pack(k);
+      const Pack<Real> turned = running * work_.pack(k) + beta * direction_.pack(k);
+      direction_.pack(k) = turned;
+      work_.pack(k) = hessian_->diagonal.pack(k) * turned;
+    });
+    hessian_->add_off_diagonal(team_, direction_, work_);
+    return dot(team_, direction_, work_);
+  }
+
+  /// Leaves z in `work_`. updated(pack) brings that part of the residual up to date.
+  template <class Updated>
+  ResidualSize<Real> precondition(const Updated& updated, const Column<Real>& residual) {
+    const auto measure = [&](const auto& r_and_z) {
+      const auto totals =
+          total_packs<Real, 1>(team_, work_.packs(), [&](std::size_t k, auto& seen) {
+            const auto [r, z] = r_and_z(k);
+            seen.sum[0] += r * z;
+            seen.peak = max(seen.peak, abs(z));
+          });
+      return ResidualSize<Real>{.energy = totals.sum[0], .largest = totals.peak};
+    };
+    if (forest_) {
+      team_.for_items(work_.packs(), updated);
+      forest_->solve(residual, work_, team_);
+      return measure([&](std::size_t k) { return std::array{residual.pack(k), work_.pack(k)}; });
+    }
+    return measure([&](std::size_t k) {
+      const Pack<Real> r = updated(k);
+      work_.pack(k) = ratio(r, hessian_->diagonal.pack(k));
+      return std::array{r, work_.pack(k)};
+    });
+  }
+
+  const Hessian<Real>* hessian_;
+  Team team_;
+  Column<Real> direction_;
+  Column<Real> work_;
+  ResidualSize<Real> size_{};
+  std::optional<ForestPreconditioner<Real>> forest_;
+};
+
+}  // namespace formbook::FORMBOOK_ISA

@@ -1,0 +1,147 @@
+// Minimises a `Regression` by inexact Newton steps (Dembo, Eisenstat and Steihaug).
+//
+// Each step is solved loosely by conjugate gradients, and shortened if it overshoots. Overshooting
+// is judged by the slope along the step, which needs no logarithms and survives single precision.
+#pragma once
+
+#include "core/schedule.hpp"
+#include "solve/conjugate_gradients.hpp"
+#include "solve/outcome.hpp"
+#include "solve/regression.hpp"
+
+namespace formbook::FORMBOOK_ISA {
+
+template <class Real, class Loss>
+class Newton {
+ public:
+  /// `pair_scratch` is room for one number a pair, which `minimise` overwrites.
+  Newton(const Schedule& schedule, Column<Real>& pair_scratch, const Team& team)
+      : schedule_(&schedule),
+        team_(team),
+        regression_(schedule.graph, pair_scratch, team),
+        solver_(regression_.hessian, team),
+        step_(regression_.descent.size(), team) {}
+
+  [[nodiscard]] const Hessian<Real>& hessian() const { return regression_.hessian; }
+
+  /// Moves x to within `tolerance` of the minimum.
+  Outcome<Real> minimise(const Objective<Real>& objective, Column<Real>& x, Real tolerance) {
+    Outcome<Real> outcome;
+    Real largest = regression_.linearise(objective, x);
+    solver_.amplification = least_amplification(objective);
+    Real last_move{};
+    for (outcome.passes = 1;; ++outcome.steps) {
+      const ResidualSize<Real> size = solver_.begin(regression_.descent);
+      const Real noise = 4 * kEpsilon<Real> * (largest + splat<Real>(Loss::kQuadratic ? 0 : 1));
+      const Mask<Real> was_active = !(outcome.converged || outcome.diverged);
+      outcome.error = was_active ? size.largest * solver_.amplification : outcome.error;
+      outcome.diverged = outcome.diverged || !is_finite(size.energy) || saturated(objective);
+      // A solution at infinity also has a vanishing gradient, but its steps stay long.
+      const Mask<Real> settled = last_move < splat<Real>(Loss::kQuadratic ? 1e30 : kSafeMove);
+      const Mask<Real> precise = outcome.error <= tolerance || size.largest <= noise ||
+                                 (last_move > 0 && last_move <= tolerance / 2);
+      outcome.converged = (outcome.converged || (settled && precise)) && !outcome.diverged;
+      const Mask<Real> active = !(outcome.converged || outcome.diverged);
+      if (!any(active) || outcome.steps == kMostSteps) {
+        break;
+      }
+      const int patience = solver_.uses_forest() ? kMostIterations : kIterationsBeforeForest;
+      const auto solved = solver_.solve(regression_.descent, step_, active,
+                                        {.reduction = reduction(size.largest),
+                                         .error = tolerance / 2,
+                                         .noise = noise / 2,
+                                         .iterations = patience});
+      outcome.passes += solved.iterations;
+      if (solved.iterations == kIterationsBeforeForest && !solver_.uses_forest()) {
+        solver_.use_forest(schedule_->forest());
+      }
+      last_move = take_step(objective, x, solved.gain, largest, outcome.passes);
+    }
+    centre_groups(objective, x);
+    return outcome;
+  }
+
+ private:
+  static constexpr int kMostSteps = Scalar<Real> ? 200 : 25;  // Slow lanes are redone in double.
+  static constexpr int kIterationsBeforeForest = 100;
+  static constexpr int kMostIterations = 5000;
+  static constexpr double kSafeMove = 0.1;  // So short that the curvature hardly changes.
+
+  /// Only the ridge holds weakly joined clusters in place, and the first steps may not notice them.
+  [[nodiscard]] Real least_amplification(const Objective<Real>& objective) const {
+    const Column<Real>& diagonal = regression_.hessian.diagonal;
+    const Real total =
+        sum_packs<Real>(team_, diagonal.packs(), [&](std::size_t k) { return diagonal.pack(k); });
+    const Real mean = total / splat<Real>(static_cast<double>(diagonal.size()));
+    return mean / max(objective.ridge, mean / 1000);
+  }
+
+  /// A step need be no more exact than the quadratic model that it minimises.
+  [[nodiscard]] static Real reduction(Real distance) {
+    const double tightest = Scalar<Real> ? 1e-12 : 1e-4;
+    return Loss::kQuadratic ? splat<Real>(tightest) : clamp(distance, 1e-3, 0.2);
+  }
+
+  /// Without a ridge, odds of a billion to one mean that ratings are running off to infinity.
+  [[nodiscard]] Mask<Real> saturated(const Objective<Real>& objective) const {
+    const Mask<Real> unbounded = objective.ridge == 0;
+    if (Loss::kQuadratic || !any(unbounded)) {
+      return Mask<Real>{};
+    }
+    const Column<Real>& coupling = *regression_.hessian.coupling;
+    const auto flattest =
+        total_packs<Real, 0>(team_, coupling.packs(), [&](std::size_t k, auto& seen) {
+          seen.peak = max(seen.peak, ratio(objective.weight->pack(k), -coupling.pack(k)));
+        });
+    return unbounded && flattest.peak > splat<Real>(Scalar<Real> ? 1e9 : 1e4);
+  }
+
+  /// Moves along `step_`, linearises there, and returns how far the farthest unknown went.
+  Real take_step(const Objective<Real>& objective, Column<Real>& x, Real gain, Real& largest,
+                 int& passes) {
+    const Real full_move = largest_magnitude(team_, step_);
+    const Real farthest = Loss::kQuadratic ? full_move : max(largest, splat<Real>(3));
+    Real length = full_move > farthest ? farthest / full_move : splat<Real>(1);
+    for (Real change = length;; length += change) {
+      team_.for_items(x.packs(),
+                      [&, by = packed(change)](std::size_t k) { x.pack(k) += by * step_.pack(k); });
+      largest = regression_.linearise(objective, x);
+      ++passes;
+      const Mask<Real> risky = length * full_move > splat<Real>(kSafeMove);
+      if (Loss::kQuadratic || !any(risky)) {
+        break;
+      }
+      const Mask<Real> overshot = risky && dot(team_, regression_.descent, step_) < -gain / 2;
+      if (!any(overshot)) {
+        break;
+      }
+      change = overshot ? -length / 2 : Real{};
+    }
+    return length * full_move;
+  }
+
+  /// At the minimum, each group's mean rating is its mean prior. With no ridge, that is a
+  /// convention.
+  void centre_groups(const Objective<Real>& objective, Column<Real>& x) const {
+    const Groups& groups = schedule_->groups();
+    std::vector<Wide<Real>> excess(groups.sizes.size());
+    for (std::size_t node = 0; node < groups.group_of.size(); ++node) {
+      const Real prior = objective.prior != nullptr ? (*objective.prior)[node] : Real{};
+      excess[groups.group_of[node]] += widen(x[node] - prior);
+    }
+    for (std::size_t group = 0; group < excess.size(); ++group) {
+      excess[group] /= static_cast<double>(groups.sizes[group]);
+    }
+    for (std::size_t node = 0; node < groups.group_of.size(); ++node) {
+      x[node] -= narrow(excess[groups.group_of[node]]);
+    }
+  }
+
+  const Schedule* schedule_;
+  Team team_;
+  Regression<Real, Loss> regression_;
+  ConjugateGradients<Real> solver_;
+  Column<Real> step_;
+};
+
+}  // namespace formbook::FORMBOOK_ISA
