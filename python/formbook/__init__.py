@@ -1,0 +1,56 @@
+"""Ratings and forecasts from game results."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from formbook._core import version as __version__
+from formbook.errors import ConvergenceError, FormbookWarning, InputError, NotFittedError
+from formbook.games import Games
+from formbook.joining import concat
+from formbook.models import BradleyTerry, Ferreira, Massey, Model
+from formbook.simulation import League, simulate_league
+from formbook.tuning import Tuning, sweep, tune
+from formbook.validation import Evaluation, Fold, evaluate, kfold, rolling_folds, score
+
+if TYPE_CHECKING:
+    from formbook.reading import read
+
+__all__ = [
+    "BradleyTerry",
+    "ConvergenceError",
+    "Evaluation",
+    "Ferreira",
+    "Fold",
+    "FormbookWarning",
+    "Games",
+    "InputError",
+    "League",
+    "Massey",
+    "Model",
+    "NotFittedError",
+    "Tuning",
+    "__version__",
+    "concat",
+    "evaluate",
+    "kfold",
+    "read",
+    "rolling_folds",
+    "score",
+    "simulate_league",
+    "sweep",
+    "tune",
+]
+
+# These need libraries that are slow to import, so they load on first use.
+_LAZY = {"read": "formbook.reading"}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        if name not in _LAZY:
+            raise AttributeError(f"module 'formbook' has no attribute {name!r}")
+        return getattr(import_module(_LAZY[name]), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

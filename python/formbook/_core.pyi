@@ -1,0 +1,94 @@
+from collections.abc import Mapping, Sequence
+from enum import Enum
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+_Floats: TypeAlias = NDArray[np.float64]
+_Codes: TypeAlias = NDArray[np.int32]
+_Arrays: TypeAlias = dict[str, _Floats]
+_State: TypeAlias = tuple[Mapping[str, _Floats], Mapping[str, _Floats]]
+
+version: str
+compiler: str
+
+def has_threads() -> bool: ...
+def instruction_sets() -> list[str]: ...
+def copy_numbers(numbers: _Floats, threads: int, /) -> tuple[_Floats, float, float, int]: ...
+def copy_sides(
+    a: NDArray[np.int64], b: NDArray[np.int64], threads: int, /
+) -> tuple[_Codes, _Codes, int, int]: ...
+def factorise(items: NDArray[np.uint8], /) -> tuple[NDArray[np.uint32], NDArray[np.uint32]]: ...
+
+class Metric(Enum):
+    log_loss = 0
+    log_loss_3way = 1
+    brier = 2
+    rps = 3
+    rmse = 4
+    mae = 5
+    accuracy = 6
+    margin_rmse = 7
+    margin_mae = 8
+    period_rmse = 9
+
+class Games:
+    def __init__(
+        self,
+        competitors: int,
+        a: _Codes,
+        b: _Codes,
+        *,
+        result: _Floats | None = None,
+        margin: _Floats | None = None,
+        time: _Floats | None = None,
+        season: _Floats | None = None,
+        weight: _Floats | None = None,
+        home: NDArray[np.int8] | None = None,
+    ) -> None: ...
+
+class Fold:
+    def __init__(
+        self,
+        history: Games,
+        test: Games,
+        *,
+        known: _Codes | None = None,
+        periods: _Codes | None = None,
+    ) -> None: ...
+
+class Engine:
+    def __init__(self, instruction_set: str) -> None: ...
+    @property
+    def lanes(self) -> int: ...
+    def fit(
+        self,
+        model: str,
+        names: Sequence[str],
+        values: _Floats,
+        games: Games,
+        start: _State,
+        threads: int,
+    ) -> tuple[tuple[_Arrays, _Arrays], int, float, int, int]: ...
+    def predict(
+        self, model: str, names: Sequence[str], values: _Floats, state: _State, fixtures: Games
+    ) -> _Floats: ...
+    def score(self, fold: Fold, forecasts: _Floats, metric: Metric) -> float: ...
+
+class Batch:
+    def __init__(
+        self, names: Sequence[str], values: _Floats, fit_columns: int, run_ends: _Codes, exact: bool
+    ) -> None: ...
+
+class Evaluator:
+    def __init__(self, engine: Engine, model: str, folds: Sequence[Fold], threads: int) -> None: ...
+    def score(
+        self, batch: Batch, metric: Metric, threads: int
+    ) -> tuple[_Floats, NDArray[np.uint8]]: ...
+    def forecast(self, batch: Batch, threads: int) -> tuple[_Floats, NDArray[np.uint8]]: ...
+
+class Climber:
+    def __init__(self, start: Sequence[float], restarts: int, budget: int, seed: int) -> None: ...
+    def ask(self) -> list[list[float]]: ...
+    def tell(self, scores: Sequence[float]) -> None: ...
