@@ -153,7 +153,7 @@ def _date(value: object) -> np.datetime64:
         value = value.astimezone(dt.UTC).replace(tzinfo=None)
     if not isinstance(value, dt.date | np.datetime64):
         raise TypeError
-    return np.datetime64(value, "us")
+    return np.datetime64(value).astype(DATES)
 
 
 def _category(value: object) -> str | None:

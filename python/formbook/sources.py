@@ -9,7 +9,7 @@ GamesLike: TypeAlias = Games | Any
 
 
 def as_games(source: GamesLike, like: Origin | None = None) -> Games:
-    """Read the source unless it is ``Games`` already, with the columns of earlier games if given."""
+    """Read the source unless it is ``Games`` already, like earlier games if they are given."""
     if isinstance(source, Games):
         return source
     from formbook.reading import read, read_like

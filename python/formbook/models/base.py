@@ -168,7 +168,8 @@ class Model(ABC):
         forecasts, labels = self._forecast(as_games(fixtures, self.origin))
         if new := labels.values[len(self.learned.labels) :].tolist():
             warn(
-                f"{len(new):,} competitor(s) were not in the training games, and get the prior rating: {some(new)}"
+                f"{len(new):,} competitor(s) were not in the training games, and get the prior "
+                f"rating: {some(new)}"
             )
         return forecasts
 

@@ -108,7 +108,7 @@ def parameter(
     refit: bool = True,
     optional: bool = False,
 ) -> Any:
-    """Declare a field of a model's dataclass. It may be None if it is optional or None by default."""
+    """Declare a field of a model's dataclass. It takes None if optional or None by default."""
     declared = Parameter(default, help, unit, allowed, search, refit, optional or default is None)
     return field(default=default, metadata={"parameter": declared})
 

@@ -55,9 +55,7 @@ class Trials:
         columns = {**settings, "score": scores}
         if failed := np.count_nonzero(self.stops):
             columns["failure"] = np.array([None, *STOPS[1:]], dtype=object)[self.stops]
-            warn(
-                f"{failed:,} of {len(scores):,} candidates could not be fitted; see the failure column"
-            )
+            warn(f"{failed:,} of {len(scores):,} candidates have no fit; see the failure column")
         return to_table(columns, self._evaluator.training[0].contents.origin.library)
 
     def _report(self, newly_scored: int) -> None:

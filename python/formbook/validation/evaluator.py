@@ -61,7 +61,7 @@ class Evaluator:
             name: declared[name].encode(value) for name, value in model.settings().items()
         }
         # A model's own settings come first: they tend to decide how hard a fit is.
-        self._names = sorted(reversed(declared), key=lambda name: not declared[name].refit)
+        self._names = sorted(list(declared)[::-1], key=lambda name: not declared[name].refit)
         self._fit_columns = sum(parameter.refit for parameter in declared.values())
         self._threads = thread_count(n_threads, fits * sum(map(len, self.training)))
         prepared = [_prepare(*pair, metric) for pair in zip(self.training, self.tests, strict=True)]

@@ -86,7 +86,7 @@ def _even_edges(ordered: Floats, n: int) -> Floats:
     # Where many games share a time, edges would coincide. Earlier ones then move back.
     steps = np.arange(n + 1)
     slack = np.minimum.accumulate((wanted - steps)[::-1])[::-1].clip(min=0)
-    return ticks[slack + steps]
+    return np.asarray(ticks[slack + steps])
 
 
 def kfold(games: GamesLike, n: int = 5, seed: int = 0) -> list[Fold]:
