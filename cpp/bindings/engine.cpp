@@ -62,6 +62,17 @@ py::tuple fit(const Engine& engine, const std::string& model, Names names,
       static_cast<int>(fitted.stop), fitted.error, fitted.steps, fitted.passes);
 }
 
+NamedArrays details(const Engine& engine, const std::string& model, Names names,
+                    const Array<double>& values, const Held<Games>& games,
+                    const PythonState& learned, int threads) {
+  require(!games.view.result.empty(), "there are no results");
+  const Candidates settings = candidates_of(std::move(names), values);
+  const State state = state_of(learned);
+  return to_python(with_team(threads, [&](const Team& team) {
+    return engine.details(model, settings, games.view, state, team);
+  }));
+}
+
 Array<double> predict(const Engine& engine, const std::string& model, Names names,
                       const Array<double>& values, const PythonState& learned,
                       const Held<Games>& fixtures) {
@@ -170,6 +181,7 @@ void bind_engine(py::module_& module) {
       .def(py::init(&engine_for), "instruction_set"_a)
       .def_readonly("lanes", &Engine::lanes)
       .def("fit", &fit, "model"_a, "names"_a, "values"_a, "games"_a, "start"_a, "threads"_a)
+      .def("details", &details, "model"_a, "names"_a, "values"_a, "games"_a, "state"_a, "threads"_a)
       .def("predict", &predict, "model"_a, "names"_a, "values"_a, "state"_a, "fixtures"_a)
       .def("score", &score, "fold"_a, "forecasts"_a, "metric"_a);
   py::class_<HeldBatch>(module, "Batch")

@@ -136,6 +136,13 @@ Fit fit(const std::string& model, const Candidates& settings, const Games& games
   return kernel_named(model).fit(games, Settings<double>(settings), start, team);
 }
 
+State::Arrays details(const std::string& model, const Candidates& settings, const Games& games,
+                      const State& state, const Team& team) {
+  const Kernel kernel = kernel_named(model);
+  return kernel.details == nullptr ? State::Arrays{}
+                                   : kernel.details(games, Settings<double>(settings), state, team);
+}
+
 void predict(const std::string& model, const Candidates& settings, const State& state,
              const Games& fixtures, std::span<double> forecasts) {
   Recorder<double> recorder({forecasts.data()});
@@ -162,6 +169,7 @@ double score(const Fold& fold, std::span<const double> forecasts, Metric metric)
 Engine engine() {
   return {.lanes = kWidth<Lanes>,
           .fit = fit,
+          .details = details,
           .predict = predict,
           .evaluator = evaluator,
           .score = score};

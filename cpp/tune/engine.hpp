@@ -34,6 +34,8 @@ struct Engine {
   std::size_t lanes;
   Fit (*fit)(const std::string& model, const Candidates& settings, const Games& games,
              const State& start, const Team& team);
+  State::Arrays (*details)(const std::string& model, const Candidates& settings, const Games& games,
+                           const State& state, const Team& team);
   void (*predict)(const std::string& model, const Candidates& settings, const State& state,
                   const Games& fixtures, std::span<double> forecasts);
   /// The folds must outlive the evaluator.

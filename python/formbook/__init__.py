@@ -10,7 +10,15 @@ from formbook.joining import concat
 from formbook.models import BradleyTerry, Ferreira, Massey, Model
 from formbook.simulation import League, simulate_league
 from formbook.tuning import Tuning, sweep, tune
-from formbook.validation import Evaluation, Fold, evaluate, kfold, rolling_folds, score
+from formbook.validation import (
+    Evaluation,
+    Fold,
+    evaluate,
+    kfold,
+    rolling_folds,
+    score,
+    walk_forward,
+)
 
 if TYPE_CHECKING:
     from formbook.reading import read
@@ -39,10 +47,16 @@ __all__ = [
     "simulate_league",
     "sweep",
     "tune",
+    "walk_forward",
 ]
 
 # These need libraries that are slow to import, so they load on first use.
-_LAZY = {"read": "formbook.reading"}
+_LAZY = {
+    "inspect": "formbook.reading",
+    "read": "formbook.reading",
+    "load": "formbook.storage",
+    "save": "formbook.storage",
+}
 
 if not TYPE_CHECKING:
 

@@ -9,6 +9,9 @@ _Floats: TypeAlias = NDArray[np.float64]
 _Codes: TypeAlias = NDArray[np.int32]
 _Arrays: TypeAlias = dict[str, _Floats]
 _State: TypeAlias = tuple[Mapping[str, _Floats], Mapping[str, _Floats]]
+Fit: TypeAlias = tuple[
+    tuple[_Arrays, _Arrays], int, float, int, int
+]  # State, stop, error, steps, passes.
 
 version: str
 compiler: str
@@ -42,10 +45,15 @@ class Games:
         *,
         result: _Floats | None = None,
         margin: _Floats | None = None,
+        score_a: _Floats | None = None,
+        score_b: _Floats | None = None,
         time: _Floats | None = None,
         season: _Floats | None = None,
         weight: _Floats | None = None,
         home: NDArray[np.int8] | None = None,
+        context: _Codes | None = None,
+        contexts: int = 0,
+        covariates: Sequence[_Floats] = (),
     ) -> None: ...
 
 class Fold:
@@ -70,7 +78,16 @@ class Engine:
         games: Games,
         start: _State,
         threads: int,
-    ) -> tuple[tuple[_Arrays, _Arrays], int, float, int, int]: ...
+    ) -> Fit: ...
+    def details(
+        self,
+        model: str,
+        names: Sequence[str],
+        values: _Floats,
+        games: Games,
+        state: _State,
+        threads: int,
+    ) -> _Arrays: ...
     def predict(
         self, model: str, names: Sequence[str], values: _Floats, state: _State, fixtures: Games
     ) -> _Floats: ...

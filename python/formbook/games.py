@@ -258,6 +258,25 @@ def played_games(games: Games) -> Games:
     return from_contents(replace(games[games.played].contents, all_played=True))
 
 
+def counted_games(games: Games) -> Games:
+    """Those that a fit learns from: they have a result, and some weight."""
+    played = played_games(games)
+    weight = played.contents.columns.get("weight")
+    return played if weight is None or weight.all() else played[weight > 0]
+
+
+def as_moment(name: str, value: object, games: Games) -> float:
+    """A number or a date, as a reading of the games' clock."""
+    wanted = "a date, such as '2020-01-31'" if games.has_dates else "a number"
+    try:
+        time = columns.times(columns.as_column(name, value, 1))
+    except InputError:
+        time = None
+    if time is None or (time.dtype.kind == "M") != games.has_dates:
+        raise InputError(f"{name} must be {wanted}, like the games' times, not {value!r}")
+    return float(columns.as_clock(time)[0])
+
+
 def in_time_order(games: Games) -> tuple[Games, slice | Array]:
     """The games sorted by time, with ties in row order; and the rows that they came from."""
     if not games.has_times or is_sorted(games.time):

@@ -1,19 +1,27 @@
 """What every model offers, whatever does its arithmetic."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass, fields
 from functools import cache
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Self, TypeVar
 
 import numpy as np
 
 from formbook.arrays import Array, Flags, Floats
+from formbook.columns import as_duration
 from formbook.errors import InputError, NotFittedError, some, unknown, warn
-from formbook.games import Games, Origin
+from formbook.games import Games, Origin, as_moment, in_time_order
+from formbook.joining import concat
 from formbook.labels import Labels
 from formbook.models.parameters import Parameter, Value
+from formbook.models.timeline import last_played, snapshot_ends
+from formbook.models.walk import plan_walk
 from formbook.sources import GamesLike, as_games
 from formbook.tables import Table, to_table
+
+_Derived = TypeVar("_Derived")
+_Model = TypeVar("_Model", bound="Model")
 
 
 @dataclass(frozen=True)
@@ -40,6 +48,16 @@ class Learned:
     convergence: Convergence
     games: Games
     """Those that were fitted."""
+
+    def remember(self, key: str, derive: Callable[[], _Derived]) -> _Derived:
+        """Work something out from this fit when it is first asked for. It is never stored."""
+        derived: dict[str, _Derived] = vars(self).setdefault("_derived", {})
+        if key not in derived:
+            derived[key] = derive()
+        return derived[key]
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {field.name: getattr(self, field.name) for field in fields(self)}
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -100,6 +118,13 @@ class Model(ABC):
     def fit(self, games: GamesLike, *, n_threads: int | None = None) -> Self:
         """Learn from the games that have a result. If that fails, the model stays as it was."""
         self._learned = self._learn(as_games(games), n_threads)
+        self._report_fit()
+        return self
+
+    def update(self, new_games: GamesLike, *, n_threads: int | None = None) -> Self:
+        """Learn from further games. The result is that of one fit with the same settings."""
+        self._learned = self._learn_more(as_games(new_games, self.origin), n_threads)
+        self._report_fit()
         return self
 
     def predict(self, fixtures: GamesLike) -> Floats:
@@ -122,13 +147,53 @@ class Model(ABC):
         sides = as_games(fixtures, self.origin).contents.sides.recoded(self.learned.labels)
         return np.maximum(sides.a, sides.b) >= len(self.learned.labels)
 
-    def ratings(self) -> Table:
-        """A table of the competitors, best first."""
-        order = np.argsort(-self.skill_, kind="stable")
-        columns = self._identity_columns() | self._rating_columns()
+    def ratings(self, *, at: object = None) -> Table:
+        """A table of the competitors, best first.
+
+        Args:
+            at: A time or date. The table is then as it stood after the games up to that moment.
+        """
+        model = self if at is None else self._as_of(as_moment("at", at, self.learned.games))
+        columns = model._identity_columns() | model._rating_columns()
+        if model.learned.games.has_times:
+            columns["last_played"] = last_played(model.learned.games, model.learned.labels)
+        order = np.argsort(-model.skill_, kind="stable")
         return to_table(
             {name: column[order] for name, column in columns.items()}, self.origin.library
         )
+
+    def history(self, *, every: object = None) -> Table:
+        """A table of ratings over time, with a row for a competitor after each time it played.
+
+        Args:
+            every: A length of time. There is then at most one row a competitor in each such span.
+                Without it, a batch model is refitted at 200 times at most.
+        """
+        codes, columns = self._history(None if every is None else as_duration("every", every))
+        identity = {name: column[codes] for name, column in self._identity_columns().items()}
+        return to_table(identity | columns, self.origin.library)
+
+    def walk(
+        self, games: Games, tested: Flags, every: float | None, n_threads: int | None
+    ) -> Floats:
+        """Rows of win, draw, loss and margin for the ``tested`` games, each from earlier games.
+
+        It is for formbook's own use; see ``walk_forward``.
+        """
+        walk = plan_walk(games, tested, every)
+        forecasts = np.tile([0.5, 0.0, 0.5, 0.0], (len(games), 1))
+        for stage in walk.stages():
+            if known := walk.known[stage.start]:
+                forecasts[walk.rows[stage]] = self.backtest(
+                    walk.history[:known], walk.test[stage], n_threads
+                )
+        return forecasts[tested]
+
+    def backtest(self, train: Games, test: Games, n_threads: int | None) -> Floats:
+        """The same rows for the test games, from one fit. It is for formbook's own use."""
+        model = self.clone()
+        model._learned = model._learn(train, n_threads)
+        return model._forecast(test)[0]
 
     @property
     def learned(self) -> Learned:
@@ -164,6 +229,46 @@ class Model(ABC):
     def _forecast(self, fixtures: Games) -> tuple[Floats, Labels]:
         """Rows of win, draw, loss and margin; and the model's labels followed by any new ones."""
 
+    def _report_fit(self) -> None:  # noqa: B027
+        """Warn of anything in a new fit that deserves a look."""
+
+    def _learn_more(self, new_games: Games, n_threads: int | None) -> Learned:
+        return self._refitted(concat([self.learned.games, new_games]), n_threads).learned
+
+    def _refitted(self, games: Games, n_threads: int | None = None) -> Self:
+        """A model with the settings of the last fit, fitted to other games."""
+        model = type(self)(**self.learned.settings)
+        model._learned = model._learn(games, n_threads)
+        return model
+
+    def _as_of(self, moment: float) -> Self:
+        games = self.learned.games
+        if not (played := games.clock <= moment).any():
+            raise InputError(
+                f"there are no ratings at that time: the first game is at {games.time.min()}"
+            )
+        return self if played.all() else self._refitted(games[played])
+
+    def _history(self, every: float | None) -> tuple[Array, dict[str, Array]]:
+        """Each row's competitor, as a code; and its time and rating. The last time has everyone."""
+        games, labels = in_time_order(self.learned.games)[0], self.learned.labels
+        sides, time = games.contents.sides.recoded(labels), games.time
+        parts, first = [], 0
+        for end in snapshot_ends(games.clock, every):
+            model = self if end == len(games) else self._refitted(games[:end])
+            code = labels.codes_of(model.learned.labels)
+            shown = np.isin(code, [sides.a[first:end], sides.b[first:end]]) | (end == len(games))
+            parts.append(
+                (
+                    code[shown],
+                    time[end - 1].repeat(shown.sum()),
+                    model._rating_columns()["rating"][shown],
+                )
+            )
+            first = end
+        codes, times, ratings = map(np.concatenate, zip(*parts, strict=True))
+        return codes, {"time": times, "rating": ratings}
+
     def _forecast_and_report(self, fixtures: GamesLike) -> Floats:
         forecasts, labels = self._forecast(as_games(fixtures, self.origin))
         if new := labels.values[len(self.learned.labels) :].tolist():
@@ -185,6 +290,13 @@ class Model(ABC):
             "rating": self.skill_,
             "games": self.learned.by_competitor["games"].astype(np.int64),
         }
+
+
+def as_model(model: _Model) -> _Model:
+    """Check an argument that should be a model."""
+    if not isinstance(model, Model):
+        raise InputError(f"expected a model such as BradleyTerry(), not {model!r}")
+    return model
 
 
 @cache

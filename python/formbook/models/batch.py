@@ -8,7 +8,6 @@ import numpy as np
 from formbook.arrays import Array
 from formbook.errors import warn
 from formbook.games import Games
-from formbook.models.base import Learned
 from formbook.models.compiled import CompiledModel
 from formbook.models.parameters import (
     NOT_NEGATIVE,
@@ -83,9 +82,8 @@ class BatchModel(CompiledModel):
         """The draw parameter that forecasts use."""
         return float(self.learned.shared["draw"][0])
 
-    def _learn(self, games: Games, n_threads: int | None) -> Learned:
-        learned = super()._learn(games, n_threads)
-        group = learned.by_competitor["group"]
+    def _report_fit(self) -> None:
+        group = self.learned.by_competitor["group"]
         if group.any():
             sizes = np.bincount(group.astype(np.intp))
             warn(
@@ -93,7 +91,6 @@ class BatchModel(CompiledModel):
                 f"{sizes.max():,} of {len(group):,}; ratings compare only within a group "
                 "(see the group column)"
             )
-        return learned
 
     def _rating_columns(self) -> dict[str, Array]:
         group = self.learned.by_competitor["group"].astype(np.intp)

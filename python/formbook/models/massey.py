@@ -24,6 +24,7 @@ class Massey(BatchModel):
     """
 
     name: ClassVar[str] = "massey"
+    reads: ClassVar[tuple[str, ...]] = (*BatchModel.reads, "margin")
     forecasts_margins: ClassVar[bool] = True
 
     ridge: float = parameter(

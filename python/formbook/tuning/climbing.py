@@ -8,8 +8,8 @@ import numpy as np
 
 from formbook import _core
 from formbook.arrays import Floats
-from formbook.errors import InputError, whole_number
-from formbook.models.base import Model
+from formbook.errors import whole_number
+from formbook.models.base import Model, as_model
 from formbook.models.parameters import Value
 from formbook.tables import Table
 from formbook.tuning.space import Axis, Bounds, search_space
@@ -66,8 +66,7 @@ def tune(
         n_threads: The result does not depend on it.
         progress: Called with the number of candidates that are done, and the budget.
     """
-    if not isinstance(model, Model):
-        raise InputError(f"expected a model such as BradleyTerry(), not {model!r}")
+    model = as_model(model)
     space, fixed = space or {}, [fixed] if isinstance(fixed, str) else fixed
     start = model.clone(**fixed) if isinstance(fixed, Mapping) else model
     restarts, seed = whole_number("restarts", restarts, 0), whole_number("seed", seed, 0)

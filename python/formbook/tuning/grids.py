@@ -8,7 +8,7 @@ import numpy as np
 
 from formbook.arrays import Array
 from formbook.errors import InputError
-from formbook.models.base import Model
+from formbook.models.base import Model, as_model
 from formbook.models.parameters import Value
 from formbook.tables import Table
 from formbook.tuning.trials import Progress, Trials
@@ -57,8 +57,7 @@ def sweep(
 
 def _expand(model: Model, grid: Grid) -> tuple[dict[str, list[Value]], Array]:
     """Each setting's checked values, and a row for each setting of the value each candidate has."""
-    if not isinstance(model, Model):
-        raise InputError(f"expected a model such as BradleyTerry(), not {model!r}")
+    model = as_model(model)
     if isinstance(grid, Mapping):
         given = {name: _listed(values) for name, values in grid.items()}
     else:

@@ -11,10 +11,11 @@ from formbook.arrays import Array, Codes, Floats
 from formbook.errors import InputError
 from formbook.games import Games
 from formbook.models.base import Model
-from formbook.models.compiled import CompiledModel, kernel_fixtures, kernel_games, training_games
+from formbook.models.coding import Coding
+from formbook.models.compiled import CompiledModel
 from formbook.runtime import engine, thread_count
 from formbook.validation.folds import Fold
-from formbook.validation.metrics import MARGIN_METRICS, kernel_metric, periods, scorable_games
+from formbook.validation.metrics import check_metric, kernel_metric, periods, scorable_games
 
 Candidates: TypeAlias = Mapping[str, Floats]
 """A column of encoded values for each setting that varies. The others keep the model's."""
@@ -38,6 +39,20 @@ class Scores:
         return np.where(self.stops.any(axis=1), np.nan, self.by_fold.mean(axis=1))
 
 
+@dataclass(frozen=True)
+class PreparedFold:
+    """A fold as a kernel sees it."""
+
+    training: Games
+    test: Games
+    """Those with a result. In a walk they are in time order."""
+    rows: Array
+    """Where each of them stood among the fold's test games with a result."""
+    view: _core.Fold
+    work: int
+    """The games that one candidate is fitted to, over all its refits."""
+
+
 class Evaluator:
     """A model and its folds, prepared once for any number of candidates."""
 
@@ -46,26 +61,24 @@ class Evaluator:
     ) -> None:
         """``fits`` is about how many candidates will come, which decides whether threads pay."""
         if not isinstance(model, CompiledModel):
-            raise InputError(f"expected a model such as BradleyTerry(), not {model!r}")
+            raise InputError(f"the settings of a {type(model).__name__} cannot be searched")
+        check_metric(model, metric)
         self._metric = kernel_metric(metric)
-        if metric in MARGIN_METRICS and not model.forecasts_margins:
-            raise InputError(f"{metric} needs a model that forecasts margins, such as Massey")
-        for fold in folds:
-            model.check_games(fold.train)
         self.model = model
-        self.training = [training_games(fold.train) for fold in folds]
-        self.tests = [scorable_games(fold.test, metric) for fold in folds]
+        self.folds = [_prepare(model, fold, metric) for fold in folds]
+        self.training = [fold.training for fold in self.folds]
+        self.tests = [fold.test for fold in self.folds]
 
         declared = model.parameters()
         self._defaults = {
             name: declared[name].encode(value) for name, value in model.settings().items()
         }
         # A model's own settings come first: they tend to decide how hard a fit is.
-        self._names = sorted(list(declared)[::-1], key=lambda name: not declared[name].refit)
+        self._names = sorted(declared, key=lambda name: declared[name].refit)[::-1]
         self._fit_columns = sum(parameter.refit for parameter in declared.values())
-        self._threads = thread_count(n_threads, fits * sum(map(len, self.training)))
-        prepared = [_prepare(*pair, metric) for pair in zip(self.training, self.tests, strict=True)]
-        self._kernel = _core.Evaluator(engine(), model.name, prepared, self._threads)
+        self._threads = thread_count(n_threads, fits * sum(fold.work for fold in self.folds))
+        views = [fold.view for fold in self.folds]
+        self._kernel = _core.Evaluator(engine(), model.name, views, self._threads)
 
     def score(
         self,
@@ -86,12 +99,16 @@ class Evaluator:
         return scores
 
     def forecast(self, candidates: Candidates, *, exact: bool = False) -> Floats:
-        """Win, draw, loss and margin for each candidate and test game. NaN marks a failed fit."""
+        """Win, draw, loss and margin by candidate and played test game. NaN marks a failure."""
         forecasts = np.empty((_count(candidates), sum(map(len, self.tests)), 4))
         for rows, batch in self._batches(candidates, exact):
             forecasts[rows], stops = self._kernel.forecast(batch, self._threads)
             forecasts[rows[stops.any(axis=1)]] = np.nan
-        return forecasts
+        starts = np.cumsum([0, *map(len, self.tests)])
+        games = np.concatenate(
+            [fold.rows + start for fold, start in zip(self.folds, starts, strict=False)]
+        )
+        return forecasts[:, np.argsort(games, kind="stable")]
 
     def _batches(self, candidates: Candidates, exact: bool) -> Iterator[tuple[Array, _core.Batch]]:
         values = np.empty((_count(candidates), len(self._names)))
@@ -130,6 +147,21 @@ def _count(candidates: Candidates) -> int:
     return max(map(len, candidates.values()), default=1)
 
 
-def _prepare(train: Games, test: Games, metric: str) -> _core.Fold:
-    test_view = kernel_fixtures(test, train.contents.sides.labels)[1]
-    return _core.Fold(kernel_games(train), test_view, periods=periods(test, metric))
+def _prepare(model: CompiledModel, fold: Fold, metric: str) -> PreparedFold:
+    test = scorable_games(fold.test, metric)
+    history = training = model.training_games(fold.train)
+    known, refits, rows = None, 1, np.arange(len(test))
+    if fold.walk:
+        walk = model.plan_walk(*fold.joined(), fold.every)
+        history, test, known, rows = (
+            walk.history,
+            walk.test,
+            walk.known,
+            walk.rows - len(fold.train),
+        )
+        refits = 1 if model.online else len(np.unique(known))
+    coding, history_view = Coding.of(history, (*model.reads, "margin"))
+    view = _core.Fold(
+        history_view, coding.view(test)[1], known=known, periods=periods(test, metric)
+    )
+    return PreparedFold(training, test, rows, view, len(history) * refits)

@@ -2,26 +2,52 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
-from formbook.arrays import Floats, is_sorted
+from formbook.arrays import Flags, Floats, is_sorted
 from formbook.columns import as_duration
 from formbook.errors import InputError, whole_number
 from formbook.games import Games, played_games
+from formbook.joining import concat
 from formbook.sources import GamesLike, as_games
 
 
 @dataclass(frozen=True, init=False)
 class Fold:
-    """Games to fit, and games to forecast from that fit. Either may be a data frame."""
+    """Games to fit, and games to forecast. Either may be a data frame.
+
+    Args:
+        train: The games to fit.
+        test: The games to forecast and score.
+        walk: Whether the model goes on learning through the test games, so that each is forecast
+            from all strictly earlier games, as in ``walk_forward``.
+        every: In a walk, how long a batch model goes between refits.
+    """
 
     train: Games
     test: Games
+    walk: bool
+    every: float | None
 
-    def __init__(self, train: GamesLike, test: GamesLike) -> None:
-        object.__setattr__(self, "train", as_games(train))
-        object.__setattr__(self, "test", as_games(test, self.train.contents.origin))
+    def __init__(
+        self, train: GamesLike, test: GamesLike, *, walk: bool = False, every: object = None
+    ) -> None:
+        if every is not None and not walk:
+            raise InputError("every says how often a walk refits, so it needs walk=True")
+        train = as_games(train)
+        vars(self).update(
+            train=train,
+            test=as_games(test, train.contents.origin),
+            walk=bool(walk),
+            every=None if every is None else as_duration("every", every),
+        )
+
+    def joined(self) -> tuple[Games, Flags]:
+        """The training games and then the test games that have a result; and which are tests."""
+        games = concat([self.train, played_games(self.test)])
+        return games, np.arange(len(games)) >= len(self.train)
 
 
 def as_folds(folds: Fold | Iterable[Fold]) -> list[Fold]:
@@ -34,7 +60,14 @@ def as_folds(folds: Fold | Iterable[Fold]) -> list[Fold]:
     return listed
 
 
-def rolling_folds(games: GamesLike, n: int = 5, horizon: object = None) -> list[Fold]:
+def rolling_folds(
+    games: GamesLike,
+    n: int = 5,
+    horizon: object = None,
+    *,
+    walk: bool = False,
+    every: object = None,
+) -> list[Fold]:
     """Folds that each forecast a span of time from all earlier games, oldest first.
 
     Args:
@@ -43,6 +76,8 @@ def rolling_folds(games: GamesLike, n: int = 5, horizon: object = None) -> list[
         horizon: The length of each span, in the games' unit of time or as a ``timedelta``. The
             last span ends at the last result. By default the spans share the latest third of the
             games about equally.
+        walk: Whether the model goes on learning through each span. See ``Fold``.
+        every: In a walk, how long a batch model goes between refits.
     """
     n = whole_number("n", n, 1)
     given = as_games(games)
@@ -66,12 +101,12 @@ def rolling_folds(games: GamesLike, n: int = 5, horizon: object = None) -> list[
             f"fold {empty.argmax() + 1} of {n} has no games in its span of {horizon}; use a "
             "longer horizon, or leave it out to share the games equally"
         )
-    if in_order:
-        return [Fold(played[: ends[k]], played[ends[k] : ends[k + 1]]) for k in range(n)]
-    return [
-        Fold(played[clock <= edges[k]], played[(clock > edges[k]) & (clock <= edges[k + 1])])
-        for k in range(n)
-    ]
+    spans: list[tuple[slice | Flags, slice | Flags]]
+    if in_order:  # Slices share their memory with the whole.
+        spans = [(slice(first), slice(first, last)) for first, last in pairwise(ends)]
+    else:
+        spans = [(clock <= low, (clock > low) & (clock <= high)) for low, high in pairwise(edges)]
+    return [Fold(played[train], played[test], walk=walk, every=every) for train, test in spans]
 
 
 def _even_edges(ordered: Floats, n: int) -> Floats:

@@ -8,7 +8,8 @@ from formbook.arrays import Codes, Floats, factorise
 from formbook.columns import refuse
 from formbook.errors import InputError, unknown
 from formbook.games import Games, played_games
-from formbook.models.compiled import kernel_games
+from formbook.models.base import Model
+from formbook.models.coding import Coding
 from formbook.runtime import engine
 from formbook.sources import GamesLike, as_games
 
@@ -30,10 +31,21 @@ def score(games: GamesLike, forecasts: ArrayLike, metric: str = "log_loss") -> f
     """
     games = as_games(games)
     test = scorable_games(games, metric)
-    table = _forecast_table(games, forecasts, metric)[games.played]
-    view = kernel_games(test)
+    return score_table(test, _forecast_table(games, forecasts, metric)[games.played], metric)
+
+
+def score_table(test: Games, table: Floats, metric: str) -> float:
+    """The score of rows of win, draw, loss and margin, on games that ``scorable_games`` gave."""
+    view = Coding.of(test, ["margin"])[1]
     fold = _core.Fold(view, view, periods=periods(test, metric))
-    return engine().score(fold, table, kernel_metric(metric))
+    return engine().score(fold, np.ascontiguousarray(table), kernel_metric(metric))
+
+
+def check_metric(model: Model, metric: str) -> None:
+    """Raise unless the metric exists and can judge the model."""
+    kernel_metric(metric)
+    if metric in MARGIN_METRICS and not model.forecasts_margins:
+        raise InputError(f"{metric} needs a model that forecasts margins, such as Massey")
 
 
 def kernel_metric(metric: str) -> _core.Metric:
