@@ -1,0 +1,73 @@
+"""One fit of Bradley-Terry or Massey, with a ridge of 1 and no home term."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+
+import numpy as np
+
+import formbook as fb
+from bench.harness import OURS, Row, compare, loosest, race
+from bench.peers import dense, design_matrix, hand_scipy
+from bench.problems import Problem, league
+from formbook.arrays import Floats
+
+RIDGE = 1.0
+WITHIN = 1e-5
+
+
+def _distance_from(reference: Floats, games: Problem) -> Callable[[Floats | fb.Model], float]:
+    def distance(answer: Floats | fb.Model) -> float:
+        ratings = games.in_full(answer) if isinstance(answer, fb.Model) else answer
+        return float(np.abs(ratings - reference).max())
+
+    return distance
+
+
+def bradley_terry(games: Problem) -> Iterator[Row]:
+    error_of = _distance_from(hand_scipy.bradley_terry(games, RIDGE, 1e-8), games)
+    # Above 2M games a trial of every solver takes too long, and newton-cg is the fastest below.
+    solvers = design_matrix.SOLVERS[: 1 if len(games.a) > 2e6 else None]
+    sklearn = {
+        f"scikit-learn ({solver})": loosest(
+            partial(design_matrix.bradley_terry, games, RIDGE, solver),
+            error_of,
+            WITHIN,
+            1e-4 / games.size,
+        )
+        for solver in solvers
+        if solver != "lbfgs"  # It stops on its own test of the objective, short of this accuracy.
+    }
+    timings = race(sklearn) if len(sklearn) > 1 else {}
+    fastest = min(sklearn, key=lambda name: timings[name].seconds if timings else 0)
+    contenders = {
+        OURS: lambda: fb.BradleyTerry(ridge=RIDGE).fit(fb.Games(games.a, games.b, games.result)),
+        fastest: sklearn[fastest],
+        "hand-tuned SciPy": loosest(
+            partial(hand_scipy.bradley_terry, games, RIDGE), error_of, WITHIN, 1e-3
+        ),
+    }
+    yield from compare(f"Bradley-Terry fit, {games.name}", contenders, error_of, WITHIN)
+
+
+def few_competitors() -> Iterator[Row]:
+    games = league(129, 1_700_000)
+    error_of = _distance_from(dense.choix_bradley_terry(games, 1e-12), games)
+    evalica = partial(dense.evalica_bradley_terry, games, dense.evalica_winners(games))
+    contenders = {
+        OURS: lambda: fb.BradleyTerry(ridge=0).fit(fb.Games(games.a, games.b, games.result)),
+        "choix, dense": loosest(partial(dense.choix_bradley_terry, games), error_of, WITHIN, 1e-2),
+        "evalica": loosest(evalica, error_of, WITHIN, 1e-3),
+    }
+    yield from compare(f"Bradley-Terry fit, {games.name}", contenders, error_of, WITHIN)
+
+
+def massey(games: Problem) -> Iterator[Row]:
+    error_of = _distance_from(hand_scipy.massey(games, RIDGE, 1e-13), games)
+    contenders = {
+        OURS: lambda: fb.Massey(ridge=RIDGE).fit(fb.Games(games.a, games.b, margin=games.margin)),
+        "SciPy lsqr": loosest(partial(design_matrix.massey, games, RIDGE), error_of, WITHIN, 1e-8),
+        "hand-tuned SciPy": loosest(
+            partial(hand_scipy.massey, games, RIDGE), error_of, WITHIN, 1e-6
+        ),
+    }
+    yield from compare(f"Massey fit, {games.name}", contenders, error_of, WITHIN)
