@@ -1,0 +1,6 @@
+"""``python -m formbook``."""
+
+from formbook.cli import main
+
+if __name__ == "__main__":
+    main()

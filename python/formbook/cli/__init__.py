@@ -1,0 +1,5 @@
+"""The command line. A result goes to standard output, and all else to standard error."""
+
+from formbook.cli.app import main
+
+__all__ = ["main"]

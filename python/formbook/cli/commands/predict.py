@@ -1,0 +1,74 @@
+"""``formbook predict``."""
+
+from typing import Annotated
+
+import numpy as np
+import typer
+
+from formbook.arrays import Array
+from formbook.cli.files import Use
+from formbook.cli.messages import counted, note
+from formbook.cli.options import Fitting, Output, Reading
+from formbook.errors import InputError
+from formbook.games import Games
+from formbook.models import Model
+
+
+def predict(
+    file: Annotated[
+        str,
+        typer.Argument(metavar="FIXTURES", help="A file, a quoted glob, or - for standard input."),
+        Use.READ,
+    ],
+    fitting: Fitting,
+    output: Output,
+    reading: Reading,
+    results: Annotated[
+        list[str] | None,
+        typer.Option("--games", metavar="FILE", help="Results to learn from. Repeatable."),
+        Use.READ,
+    ] = None,
+) -> None:
+    """Forecast games, in their row order.
+
+    Without --games or --load, the rows that have a result are fitted, and the others are forecast.
+    """
+    if results or fitting.load is not None:
+        model = fitting.fit(results, reading)
+        fixtures = reading.read([file], model.origin)
+    else:
+        model, games = fitting.build(), reading.read([file])
+        if games.played.all() or not games.played.any():
+            which = "every" if games.played.all() else "no"
+            raise InputError(
+                f"{which} game in {file} has a result; give the results to learn from with "
+                "--games, or a model with --load"
+            )
+        model.fit(games)
+        fixtures = games[~games.played]
+
+    columns = _identity(fixtures, model) | {"expected_score": model.predict(fixtures)}
+    columns |= zip(("p_win", "p_draw", "p_loss"), model.predict_proba(fixtures).T, strict=True)
+    if model.forecasts_margins:
+        columns["expected_margin"] = model.predict_margin(fixtures)
+    fitting.keep(model)
+    note(f"{model!r} on {counted(len(model.learned.games), 'game')}. Chances are for side a.")
+    output.write_columns(columns)
+
+
+def _identity(fixtures: Games, model: Model) -> dict[str, Array]:
+    """The columns that say which game a row is."""
+    columns = {"time": fixtures.time} if fixtures.has_times else {}
+    sides, names = (
+        fixtures.contents.sides,
+        model.learned.games.contents.names | fixtures.contents.names,
+    )
+    if not names:
+        return columns | {"a": fixtures.a, "b": fixtures.b}
+    shown = np.array([names.get(label, label) for label in sides.labels.as_text()], dtype=object)
+    return columns | {
+        "a": shown[sides.a],
+        "b": shown[sides.b],
+        "a_id": fixtures.a,
+        "b_id": fixtures.b,
+    }

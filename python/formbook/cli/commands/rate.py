@@ -1,0 +1,80 @@
+"""``formbook rate``."""
+
+import sys
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from formbook.cli.activity import longest_rest
+from formbook.cli.files import Use
+from formbook.cli.formats import as_frame
+from formbook.cli.messages import counted, note
+from formbook.cli.options import Fitting, Output, Reading
+from formbook.cli.options.reading import FILES_HELP
+from formbook.cli.values import as_value
+from formbook.columns import as_clock
+from formbook.errors import InputError
+from formbook.games import Games
+
+if TYPE_CHECKING:
+    import polars as pl
+
+_SCREENFUL = 20
+
+
+def rate(
+    fitting: Fitting,
+    output: Output,
+    reading: Reading,
+    files: Annotated[
+        list[str] | None, typer.Argument(help=FILES_HELP, metavar="FILES..."), Use.READ
+    ] = None,
+    at: Annotated[
+        str | None,
+        typer.Option(metavar="TIME", help="Show the table as it stood at a time or date."),
+    ] = None,
+    top: Annotated[int | None, typer.Option(metavar="N", min=1, help="Keep only the best.")] = None,
+    everyone: Annotated[
+        bool, typer.Option("--all", help="Show every row, the long inactive included.")
+    ] = False,
+) -> None:
+    """Rate the competitors, best first."""
+    if not files and reading.options():
+        raise InputError(
+            "there is no file of results for the column and reading options to apply to"
+        )
+    model = fitting.fit(files, reading)
+    games = model.learned.games
+    table = as_frame(model.ratings(at=at if at is None or games.has_dates else as_value(at)))
+    fitting.keep(model)
+    note(
+        f"{model!r} on {counted(len(games), 'game')} of {counted(len(model.skill_), 'competitor')}."
+    )
+
+    if output.is_table and "group" in table.columns and table["group"].n_unique() == 1:
+        table = table.drop("group")
+    left_off: list[str] = []
+    if output.is_display and not everyone:
+        table, left_off = _shortened(table, games, top)
+    table = table[:top]
+    output.write(table.with_row_index("rank", offset=1) if output.is_table else table)
+    if left_off:
+        note(f"Not shown: {', and '.join(left_off)}. --all shows everyone.")
+
+
+def _shortened(
+    table: "pl.DataFrame", games: Games, top: int | None
+) -> tuple["pl.DataFrame", list[str]]:
+    """The active competitors, as many as suit a terminal; and who is left off, in words."""
+    left_off = []
+    if games.has_times:
+        last_played = as_clock(table["last_played"].to_numpy().astype(games.time.dtype))
+        rest = longest_rest(games[games.clock <= last_played.max()])
+        if (inactive := last_played < last_played.max() - rest).any():
+            table = table.filter(~inactive)
+            span = f"{rest:,.0f} days" if games.has_dates else f"{rest:g} units of time"
+            left_off.append(f"{inactive.sum():,} inactive for over {span}")
+    if top is None and sys.stdout.isatty() and len(table) > 2 * _SCREENFUL:
+        left_off.insert(0, f"the next {len(table) - _SCREENFUL:,}")
+        table = table[:_SCREENFUL]
+    return table, left_off

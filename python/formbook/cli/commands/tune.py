@@ -1,0 +1,115 @@
+"""``formbook tune``."""
+
+from time import perf_counter
+from typing import Annotated
+
+import typer
+
+import formbook as fb
+from formbook.cli.files import Use
+from formbook.cli.formats import as_frame
+from formbook.cli.layout import as_text
+from formbook.cli.messages import counted, note, progress_bar
+from formbook.cli.options import (
+    Backtest,
+    Files,
+    ModelChoice,
+    Output,
+    Reading,
+    SaveParams,
+    save_params,
+)
+from formbook.cli.values import as_value, assignments, setting_name
+from formbook.errors import InputError
+from formbook.models.parameters import Value
+
+
+def tune(
+    files: Files,
+    choice: ModelChoice,
+    backtest: Backtest,
+    output: Output,
+    reading: Reading,
+    space: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="NAME=LOW:HIGH", help="Bounds, perhaps followed by :log or :linear. Repeatable."
+        ),
+    ] = None,
+    fixed: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--fix", metavar="NAME[=VALUE]", help="Keep a setting out of the search. Repeatable."
+        ),
+    ] = None,
+    budget: Annotated[
+        int | None,
+        typer.Option(
+            metavar="N",
+            min=1,
+            help="The most candidates to try.",
+            show_default="100 a setting in each climb",
+        ),
+    ] = None,
+    restarts: Annotated[
+        int, typer.Option(metavar="N", min=0, help="Further climbs, from random points.")
+    ] = 1,
+    trials_path: Annotated[
+        str | None,
+        typer.Option("--trials", metavar="FILE", help="Write every candidate and its score."),
+        Use.WRITE,
+    ] = None,
+    params_path: SaveParams = None,
+) -> None:
+    """Find the settings that forecast best.
+
+    The search starts from --params and --set. To hold a setting where it is, use --fix.
+    """
+    trials = None if trials_path is None else Output(trials_path)
+    pinned = assignments("--fix", [item for item in fixed or () if "=" in item])
+    model = choice.build().set_params(**{name: as_value(text) for name, text in pinned.items()})
+    bounds = {name: _bounds(text) for name, text in assignments("--space", space).items()}
+    folds = backtest.split(reading.read(files))
+
+    started = perf_counter()
+    with progress_bar("Tuning") as progress:
+        best = fb.tune(
+            model,
+            folds,
+            backtest.metric,
+            space=bounds,
+            fixed=[setting_name(item.partition("=")[0]) for item in fixed or ()],
+            budget=budget,
+            restarts=restarts,
+            seed=backtest.seed,
+            progress=progress,
+        )
+    note(
+        f"Tried {counted(len(best.trials), 'candidate')} for {model.name} on "
+        f"{counted(len(folds), 'fold')} in {perf_counter() - started:.2f} s, by {backtest.metric}."
+    )
+    save_params(best.model, params_path)
+    if trials:
+        trials.write(best.trials)
+    found = best.params | {"score": best.score}
+    if output.is_table:
+        start = as_frame(best.trials).row(0, named=True)
+        output.write_columns(
+            {
+                "setting": list(found),
+                "start": [as_text(start[name]) for name in found],
+                "best": list(map(as_text, found.values())),
+            }
+        )
+    else:
+        output.write_columns({name: [value] for name, value in found.items()})
+
+
+def _bounds(text: str) -> list[Value]:
+    bounds = [as_value(part) for part in text.split(":")]
+    match bounds:
+        case [float(low), float(high)] | [float(low), float(high), str()] if low < high:
+            return bounds
+    raise InputError(
+        f"--space takes NAME=LOW:HIGH or NAME=LOW:HIGH:SCALE, with LOW below HIGH, not {text!r}"
+    )

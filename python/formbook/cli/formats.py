@@ -1,0 +1,90 @@
+"""A result as the bytes of a table, CSV, JSON or Parquet."""
+
+import io
+import json
+import re
+from enum import StrEnum, auto
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from formbook.cli.layout import lay_out
+from formbook.errors import InputError
+from formbook.spreadsheet import escape
+from formbook.tables import Table, to_table
+
+if TYPE_CHECKING:
+    import polars as pl
+
+
+class Format(StrEnum):
+    """The ways to write a result."""
+
+    TABLE = auto()
+    CSV = auto()
+    JSON = auto()
+    PARQUET = auto()
+
+
+_SUFFIXES = {
+    ".txt": Format.TABLE,
+    ".csv": Format.CSV,
+    ".json": Format.JSON,
+    ".parquet": Format.PARQUET,
+}
+
+
+def format_of(path: str, asked: Format | None = None) -> Format:
+    """The format that was asked for, or else the suffix's. A name without one gets CSV."""
+    suffix = Path(path).suffix.lower()
+    implied = _SUFFIXES.get(suffix)
+    if asked and implied not in (asked, None, Format.TABLE):
+        raise InputError(f"--format {asked} does not suit the name {path}")
+    if suffix and not asked and not implied:
+        raise InputError(f"cannot tell the format of {path}; end it with {', '.join(_SUFFIXES)}")
+    return asked or implied or Format.CSV
+
+
+def as_frame(table: Table) -> "pl.DataFrame":
+    """A result in polars, with NaN as missing, and times that are all midnight as dates."""
+    import polars as pl
+
+    if not isinstance(table, pl.DataFrame):  # A loaded model may have been fitted on pandas.
+        import narwhals as nw
+
+        columns = nw.from_native(table, eager_only=True).to_dict()
+        table = to_table({name: column.to_numpy() for name, column in columns.items()})
+    frame: pl.DataFrame = table.fill_nan(None)
+    times = (column for column in frame if column.dtype == pl.Datetime)
+    return frame.with_columns(
+        time.dt.date() for time in times if (time.dt.truncate("1d") == time).all()
+    )
+
+
+def encode(frame: "pl.DataFrame", format: Format) -> bytes:
+    """The contents of a file."""
+    match format:
+        case Format.TABLE:
+            return ("\n".join(lay_out(frame.to_dict(as_series=False))) + "\n").encode()
+        case Format.CSV:
+            return _with_inert_text(frame).write_csv().encode()
+        case Format.JSON:
+            # JSON lets some control characters through as they are, and a terminal would obey them.
+            return (re.sub("[^ -~]+", _printable_json, frame.write_json()) + "\n").encode()
+        case Format.PARQUET:
+            contents = io.BytesIO()
+            frame.write_parquet(contents)
+            return contents.getvalue()
+
+
+def _with_inert_text(frame: "pl.DataFrame") -> "pl.DataFrame":
+    import polars as pl
+
+    texts = (column for column in frame if column.dtype == pl.String)
+    return frame.with_columns(
+        column.replace({name: escape(name) for name in column.drop_nulls().unique()})
+        for column in texts
+    ).rename(escape)
+
+
+def _printable_json(text: re.Match[str]) -> str:
+    return text[0] if text[0].isprintable() else json.dumps(text[0])[1:-1]

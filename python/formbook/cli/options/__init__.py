@@ -1,0 +1,17 @@
+"""The groups of options that commands share. A command takes one as a parameter."""
+
+from formbook.cli.options.backtest import Backtest
+from formbook.cli.options.model import Fitting, ModelChoice, SaveParams, save_params
+from formbook.cli.options.output import Output
+from formbook.cli.options.reading import Files, Reading
+
+__all__ = [
+    "Backtest",
+    "Files",
+    "Fitting",
+    "ModelChoice",
+    "Output",
+    "Reading",
+    "SaveParams",
+    "save_params",
+]

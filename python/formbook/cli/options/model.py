@@ -1,0 +1,157 @@
+"""The options that choose a model and its settings, and that load and save one."""
+
+import json
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Annotated, Any, TypeAlias
+
+import typer
+
+from formbook.cli.files import Use
+from formbook.cli.options.reading import Reading
+from formbook.cli.repeats import refuse_repeats
+from formbook.cli.values import as_value, assignments
+from formbook.errors import InputError
+from formbook.models import Model
+from formbook.registry import MODELS, model_named
+from formbook.writing import replacing
+
+DEFAULT_MODEL = "bradley-terry"
+
+_option = partial(typer.Option, rich_help_panel="Model")
+
+SaveParams: TypeAlias = Annotated[
+    str | None,
+    _option("--save-params", metavar="FILE", help="Write the best settings as JSON, for --params."),
+    Use.WRITE,
+]
+
+
+def _limit_threads(threads: int | None) -> int | None:
+    """The environment reaches every step, reading included; ``n_threads`` would not."""
+    if threads is not None:
+        os.environ["OMP_NUM_THREADS"] = str(threads)
+        os.environ["POLARS_MAX_THREADS"] = str(min(threads, os.cpu_count() or 1))
+    return threads
+
+
+@dataclass(frozen=True)
+class ModelChoice:
+    """An unfitted model."""
+
+    model: Annotated[
+        str | None,
+        _option(
+            "--model",
+            "-m",
+            metavar="NAME",
+            help=f"{', '.join(MODELS)}.",
+            show_default=DEFAULT_MODEL,
+        ),
+    ] = None
+    settings: Annotated[
+        list[str] | None,
+        _option(
+            "--set",
+            metavar="NAME=VALUE",
+            help="A setting; `formbook models NAME` lists them. Repeatable.",
+        ),
+    ] = None
+    params: Annotated[
+        str | None,
+        _option(metavar="FILE", help="The model and settings that --save-params wrote."),
+        Use.READ,
+    ] = None
+    n_threads: Annotated[
+        int | None,
+        _option(
+            "--threads",
+            metavar="N",
+            min=1,
+            callback=_limit_threads,
+            help="Results do not depend on it.",
+            show_default="all cores",
+        ),
+    ] = None
+
+    def build(self) -> Model:
+        """The model, with ``--set`` on top of ``--params``."""
+        saved = _read_params(self.params) if self.params is not None else {}
+        name = str(saved.pop("model", DEFAULT_MODEL if self.model is None else self.model))
+        if self.model is not None and model_named(self.model) is not model_named(name):
+            raise InputError(f"{self.params} holds settings for {name}, not for {self.model}")
+        given = {key: as_value(text) for key, text in assignments("--set", self.settings).items()}
+        return model_named(name)().set_params(**saved | given)
+
+
+@dataclass(frozen=True)
+class Fitting(ModelChoice):
+    """A fitted model, from games, from a saved one, or from both."""
+
+    load: Annotated[
+        str | None,
+        _option(metavar="FILE", help="Start from a saved model. Any games given are added to it."),
+        Use.READ,
+    ] = None
+    save: Annotated[
+        str | None,
+        _option(metavar="FILE", help="Save the fitted model, with its games."),
+        Use.WRITE,
+    ] = None
+
+    def build(self) -> Model:
+        """The chosen model, or the loaded one."""
+        if self.load is None:
+            return super().build()
+        if self.model or self.settings or self.params:
+            raise InputError(
+                "--load brings its own settings; leave out --model, --set and --params"
+            )
+        from formbook.storage import load
+
+        return load(self.load)
+
+    def fit(self, files: Sequence[str] | None, reading: Reading, **more: Any) -> Model:
+        """Fit the model to the files, or update a loaded one with them."""
+        model = self.build()
+        is_fitted = hasattr(model, "learned")
+        if not files and not is_fitted:
+            raise InputError("give a file of results, or a fitted model with --load")
+        if not files:
+            return model
+        if not is_fitted:
+            return model.fit(reading.read(files, **more))
+        new_games = reading.read(files, model.origin, **more)
+        refuse_repeats(model.learned.games, new_games)
+        return model.update(new_games)
+
+    def keep(self, model: Model) -> None:
+        """Save the model, if that was asked for."""
+        if self.save is not None:
+            from formbook.storage import save
+
+            save(model, self.save)
+
+
+def save_params(model: Model, path: str | None) -> None:
+    """Write the model's name and every setting, if a path was given."""
+    if path is not None:
+        with replacing(path) as file:
+            file.write(
+                json.dumps({"model": model.name} | model.settings(), indent=2).encode() + b"\n"
+            )
+
+
+def _read_params(path: str) -> dict[str, Any]:
+    try:
+        saved = json.loads(Path(path).expanduser().read_bytes())
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from None
+    except ValueError as error:
+        raise InputError(f"{path} is not the JSON that --save-params writes: {error}") from None
+    if not isinstance(saved, dict):
+        raise InputError(f'{path} must hold one JSON object, such as {{"half_life": 365}}')
+    return saved
