@@ -9,14 +9,22 @@
 namespace formbook::FORMBOOK_ISA {
 
 Kernel bradley_terry();
+Kernel elo();
 Kernel ferreira();
+Kernel glicko2();
+Kernel kalman();
 Kernel massey();
+Kernel trueskill();
 
 inline Kernel kernel_named(const std::string& name) {
   const std::map<std::string, Kernel (*)()> kernels{
       {"bradley-terry", bradley_terry},
+      {"elo", elo},
       {"ferreira", ferreira},
+      {"glicko2", glicko2},
+      {"kalman", kalman},
       {"massey", massey},
+      {"trueskill", trueskill},
   };
   return kernels.at(name)();
 }

@@ -7,7 +7,7 @@ from formbook._core import version as __version__
 from formbook.errors import ConvergenceError, FormbookWarning, InputError, NotFittedError
 from formbook.games import Games
 from formbook.joining import concat
-from formbook.models import BradleyTerry, Ferreira, Massey, Model
+from formbook.models import BradleyTerry, Elo, Ferreira, Glicko2, Kalman, Massey, Model, TrueSkill
 from formbook.simulation import League, simulate_league
 from formbook.tuning import Tuning, sweep, tune
 from formbook.validation import (
@@ -26,16 +26,20 @@ if TYPE_CHECKING:
 __all__ = [
     "BradleyTerry",
     "ConvergenceError",
+    "Elo",
     "Evaluation",
     "Ferreira",
     "Fold",
     "FormbookWarning",
     "Games",
+    "Glicko2",
     "InputError",
+    "Kalman",
     "League",
     "Massey",
     "Model",
     "NotFittedError",
+    "TrueSkill",
     "Tuning",
     "__version__",
     "concat",

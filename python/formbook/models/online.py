@@ -1,0 +1,143 @@
+"""What the models that take games one by one have in common."""
+
+import math
+from abc import abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import ClassVar, Self
+
+import numpy as np
+
+from formbook.arrays import Array, Floats
+from formbook.columns import refuse
+from formbook.games import Games, counted_games, in_time_order
+from formbook.joining import concat
+from formbook.models.base import Learned
+from formbook.models.coding import Coding
+from formbook.models.compiled import CompiledModel
+from formbook.models.parameters import NOT_NEGATIVE, Interval, Search, parameter
+from formbook.models.timeline import snapshot_ends
+from formbook.runtime import engine, thread_count
+
+ELO_POINTS = 400 / math.log(10)
+"""In one unit of log-odds."""
+HOME_HELP = "What playing at home, or with White, is worth. None learns it as the games go by."
+
+
+def pace(games: Games) -> float:
+    """A search unit: the mean gap between the times at which a competitor plays."""
+    sides, (times, tick) = games.contents.sides, np.unique(games.clock, return_inverse=True)
+    visits = np.concatenate(
+        [side.astype(np.int64) * len(times) + tick for side in (sides.a, sides.b)]
+    )
+    code, tick = np.divmod(np.sort(visits), len(times))
+    gaps = np.diff(times[tick])[(np.diff(code) == 0) & (np.diff(tick) > 0)]
+    return float(gaps.mean()) if len(gaps) else 0.0
+
+
+def known_margin(games: Games) -> float:
+    """A search unit: the mean size of the margins that are given."""
+    sizes = np.abs([] if games.margin is None else games.margin[~np.isnan(games.margin)])
+    return float(sizes.mean()) if len(sizes) else 0.0
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class OnlineModel(CompiledModel):
+    """Ratings that move with each game, learned in one pass."""
+
+    online: ClassVar[bool] = True
+    has_deviation: ClassVar[bool] = True
+
+    scale: float = parameter(
+        1.0,
+        "Multiplies the log-odds of forecasts. Below 1, forecasts are more cautious.",
+        allowed=NOT_NEGATIVE,
+        search=Search(0.3, 3, "log"),
+        refit=False,
+    )
+    draw: float | None = parameter(
+        None,
+        "The chance of a draw over the geometric mean of win and loss. None learns it.",
+        allowed=Interval(0, 100),
+        refit=False,
+    )
+
+    @property
+    def home_advantage_(self) -> float:
+        """The home term that forecasts now use, in the unit of the table's ratings."""
+        points = self._display()[1]
+        return points * float(self.learned.shared["home_advantage"][0])
+
+    @abstractmethod
+    def _display(self) -> tuple[float, float]:
+        """The rating that tables show for a skill of 0, and the points in one unit of skill."""
+
+    def _fitted_setting(self, name: str) -> float:
+        return self.parameters()[name].encode(self.learned.settings[name])
+
+    def _learn_more(self, new_games: Games, n_threads: int | None) -> Learned:
+        learned = self.learned
+        self.clone(**learned.settings).check_games(new_games)
+        new = in_time_order(counted_games(new_games))[0]
+        if len(new) == 0:
+            return learned
+        games = concat([learned.games, new])
+        self._refuse_older(new_games)
+        before, after = self._coding(), Coding.of(games, self.reads)[0]
+        if (
+            before.contexts != after.contexts
+            or before.seasons != after.seasons[: len(before.seasons)]
+        ):
+            # The state knows these by their places in sorted order, which have just changed.
+            return self._refitted(games, n_threads).learned
+        coding, view = before.view(new)
+        state = (learned.by_competitor, learned.shared)
+        threads = thread_count(n_threads, len(new))
+        fitted = engine().fit(self.name, *self._encode(learned.settings), view, state, threads)
+        return self._adopt(fitted, learned.settings, coding.labels, games)
+
+    def _refuse_older(self, new_games: Games) -> None:
+        latest = self.learned.games[-1:]
+        counted = new_games.played & (new_games.weight > 0)
+        if latest.has_times and (older := counted & (new_games.clock < latest.clock)).any():
+            problem = (
+                f"is before the last game learned, at {latest.time.item()}; "
+                f"{type(self).__name__} takes games in time order, so fit them all together"
+            )
+            refuse("time", new_games.time, older, problem)
+
+    def _as_of(self, moment: float) -> Self:
+        """Ratings go on ageing between the last game before the moment and the moment itself."""
+        past = super()._as_of(moment)
+        aged = past.learned.by_competitor | past._details(at=moment)
+        model = self.clone(**past.learned.settings)
+        model._learned = replace(past.learned, by_competitor=aged)
+        return model
+
+    def _history(self, every: float | None) -> tuple[Array, dict[str, Array]]:
+        learned, everyone = self.learned, np.arange(len(self.learned.labels), dtype=np.int64)
+        games, sides = learned.games, learned.games.contents.sides.recoded(learned.labels)
+        # An entry for each side of each game, and then one for everyone as they stand at the end.
+        code: Array = np.append(np.column_stack([sides.a, sides.b]), everyone)
+        game = np.append(np.arange(len(games)).repeat(2), np.full_like(everyone, len(games) - 1))
+        ratings = {
+            name: np.append(column, learned.by_competitor[name])
+            for name, column in self._details(at=math.nan).items()
+        }
+        clock = games.clock
+        ends = np.flatnonzero(np.diff(clock)) + 1 if every is None else snapshot_ends(clock, every)
+        visit = np.searchsorted(ends, game, side="right") * len(everyone) + code
+        latest = len(visit) - 1 - np.unique(visit[::-1], return_index=True)[1]
+        latest = latest[np.argsort(clock[game[latest]], kind="stable")]
+        shown = {"time": games.time[game]} | self._shown(ratings)
+        return code[latest], {name: column[latest] for name, column in shown.items()}
+
+    def _rating_columns(self) -> dict[str, Array]:
+        return self._shown(self.learned.by_competitor) | {
+            "games": super()._rating_columns()["games"]
+        }
+
+    def _shown(self, ratings: Mapping[str, Floats]) -> dict[str, Array]:
+        origin, points = self._display()
+        deviation = {"deviation": points * ratings["deviation"]} if self.has_deviation else {}
+        return {"rating": origin + points * ratings["skill"]} | deviation
