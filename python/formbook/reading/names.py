@@ -1,0 +1,137 @@
+"""From the names in cells to competitors' labels."""
+
+import re
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from formbook.arrays import Array, Codes, factorise
+from formbook.labels import Labels, Sides
+from formbook.reading import limits
+from formbook.reading.cells import Column
+
+_INVISIBLE = re.compile("[\xad\u200b\u200e\u200f\u2060\ufeff]")
+_SPACES = re.compile("[ \xa0\u2000-\u200a\u202f\u3000]+")
+_WHOLE_NUMBER = re.compile(r"(0|-?[1-9][0-9]{0,17})(?:\.0)?")
+
+
+def tidy(name: str) -> str:
+    """A name in one Unicode form, with single plain spaces and nothing invisible."""
+    return _SPACES.sub(" ", unicodedata.normalize("NFC", _INVISIBLE.sub("", name))).strip(" ")
+
+
+def fold(name: str) -> str:
+    """What spellings share that differ only in case, or in the curl of an apostrophe."""
+    return name.casefold().replace("\u2019", "'")
+
+
+@dataclass(frozen=True)
+class Naming:
+    """The rules by which two spellings are one competitor."""
+
+    merge_case: bool = True
+    aliases: Mapping[str, str] = field(default_factory=dict)
+    """Each former name's current one."""
+    known: Sequence[str] = ()
+    """Earlier games' labels, whose spellings are kept."""
+
+    def current(self, names: list[str]) -> list[str]:
+        """The names tidied, with former ones replaced."""
+        if not (joined := "\n".join(names)).isascii() or "  " in joined:
+            names = list(map(tidy, names))
+        if self.aliases:
+            by_key = dict(zip(self.keys(self.aliases), self.aliases.values(), strict=True))
+            names = list(map(by_key.get, self.keys(names), names))
+        return names
+
+    def keys(self, names: Iterable[str]) -> list[str]:
+        """What is equal for the spellings of one competitor."""
+        return list(map(fold, names) if self.merge_case else names)
+
+    def as_known(self, names: list[str]) -> list[str]:
+        """The names as earlier games spelt them."""
+        if not self.known or set(names).issubset(self.known):
+            return names
+        spelling = dict(zip(self.keys(self.known), self.known, strict=True))
+        return list(map(spelling.get, self.keys(names), names))
+
+    def side_named(self, column: Column, a: Sequence[Column], b: Sequence[Column]) -> Array:
+        """1 where the column has the name in one of a's columns, -1 where in b's, and else 0."""
+        code_of: dict[str, int] = {}
+
+        def codes(names: Column) -> Array:
+            text = names.as_text()
+            keys = self.keys(self.current(text.values.tolist()))
+            return text.by_row([code_of.setdefault(key, len(code_of)) for key in keys])
+
+        named = codes(column)
+        is_a, is_b = (np.any([named == codes(c) for c in side], axis=0) for side in (a, b))
+        return np.where(is_a, 1, np.where(is_b, -1, 0))
+
+
+def check_names(column: Column) -> None:
+    """Refuse a missing name, and one past the limit."""
+    if (blank := column.equals("")).any():
+        column.refuse(blank, "is missing; every game needs both sides, so fill it in or remove it")
+    if column.codes is None:
+        if column.values.dtype.kind not in "iu":
+            numbers = column.values.astype(np.float64)
+            if (wrong := np.floor(numbers) != numbers).any():
+                column.refuse(wrong, "is not a name; each side needs a text or a whole number")
+    elif max(map(len, column.values.tolist()), default=0) > limits.NAME_LENGTH:
+        too_long = column.by_row([len(name) > limits.NAME_LENGTH for name in column.values])
+        if too_long.any():
+            column.refuse(too_long, f"is longer than a name's {limits.NAME_LENGTH:,} characters")
+
+
+def identify(
+    a: Sequence[Column], b: Sequence[Column], naming: Naming
+) -> tuple[Sides, dict[str, list[str]]]:
+    """The sides of the columns' rows, end to end; and the other spellings merged into each label.
+
+    Labels are numbered in order of appearance, so they don't depend on how a file was parsed.
+    """
+    columns = [*a, *b]
+    merged: dict[str, list[str]] = {}
+    if all(column.values.dtype.kind == "i" for column in columns) and not naming.aliases:
+        codes, values = factorise(np.concatenate([c.values for c in columns], dtype=np.int64))
+    else:
+        codes, texts = pooled(columns)
+        names = naming.current(texts)
+        if all(map(_WHOLE_NUMBER.fullmatch, names)):
+            values = np.array([int(name.removesuffix(".0")) for name in names], dtype=np.int64)
+        else:
+            names, merged = _commonest_spellings(names, codes, naming)
+            values = np.array(naming.as_known(names), dtype=object)
+        if len(set(values.tolist())) < len(values):
+            same, values = factorise(values)
+            codes = same[codes]
+    limits.check("competitors", len(values), limits.COMPETITORS)
+    half = len(codes) // 2
+    return Sides(Labels(values), codes[:half], codes[half:]), merged
+
+
+def pooled(columns: Sequence[Column]) -> tuple[Codes, list[str]]:
+    """The rows of several columns, end to end, as codes into one list of texts."""
+    texts = [column.as_text() for column in columns]
+    pools = {id(column.values): column.values for column in texts}
+    start = dict(zip(pools, np.cumsum([0, *map(len, pools.values())]).tolist(), strict=False))
+    codes, used = factorise(np.concatenate([c.codes + start[id(c.values)] for c in texts]))
+    return codes, np.concatenate(list(pools.values()))[used.astype(np.intp)].tolist()
+
+
+def _commonest_spellings(
+    names: list[str], codes: Codes, naming: Naming
+) -> tuple[list[str], dict[str, list[str]]]:
+    keys = naming.keys(names)
+    if (distinct := len(set(keys))) == len(keys) or distinct == len(set(names)):
+        return names, {}
+    uses: dict[str, Counter[str]] = defaultdict(Counter)
+    for key, name, count in zip(keys, names, np.bincount(codes).tolist(), strict=True):
+        uses[key][name] += count
+    ranked = {key: [name for name, _ in counts.most_common()] for key, counts in uses.items()}
+    merged = {commonest: others for commonest, *others in ranked.values() if others}
+    return [ranked[key][0] for key in keys], merged

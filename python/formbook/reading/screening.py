@@ -1,0 +1,103 @@
+"""The rows that are left out of a read, each with a word to the user."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from formbook.arrays import Array, Flags
+from formbook.errors import InputError
+from formbook.games import Games, from_contents
+from formbook.labels import encode
+from formbook.reading import layouts, mirrors
+from formbook.reading.table import Table
+
+_UNKNOWN_PLAYER = "?"
+_SOURCES_LISTED = 5
+
+
+class Screen:
+    """The games that are still in, and the sources' rows that they came from."""
+
+    def __init__(self, tables: Sequence[Table], games: Games) -> None:
+        self._tables, self._games = tables, games
+        self._starts = np.cumsum([0, *map(len, tables)])
+        self._source_rows: Array | None = None  # None while no row has been left out.
+        self.notes: list[str] = []
+
+    def refuse_self_play(self) -> None:
+        """Raise if a competitor plays itself."""
+        if len(rows := np.flatnonzero(self._self_play())):
+            raise InputError(f"{self._where(rows)}: a competitor plays itself; correct the row")
+
+    def leave_out_unusable(self) -> None:
+        """Leave out results against an unknown player, and self-play."""
+        sides = self._games.contents.sides
+        if (
+            not sides.labels.are_numbers
+            and (unknown := sides.labels.values == _UNKNOWN_PLAYER).any()
+        ):
+            # Rating all unknown players as one would link people who share no opponent.
+            rows = (unknown[sides.a] | unknown[sides.b]) & self._games.played
+            self._leave_out(np.flatnonzero(rows), f"a side is unknown ({_UNKNOWN_PLAYER!r})")
+        self._leave_out(np.flatnonzero(self._self_play()), "a competitor plays itself")
+
+    def count_mirrors_once(self, mirrored: bool | None) -> None:
+        """Leave out each game's second listing if the signs are clear, and warn if they are not."""
+        games = self._games
+        if mirrored is not None:
+            if mirrored:
+                self._drop(mirrors.find_mirrors(games).rows)
+            return
+        # A log of each team's games is mirrored by nature. Other layouts can be so by chance.
+        is_log = all(table.plan.layout is layouts.TEAM_AND_OPPONENT for table in self._tables)
+        least_share = 0.5 if is_log else 0.9
+        if not is_log and not mirrors.may_be_mirrored(games, least_share):
+            return
+        found = mirrors.find_mirrors(games)
+        throughout, has_points = found.share >= least_share, games.margin is not None
+        if (throughout and (is_log or games.has_times or has_points)) or (
+            is_log and games.has_dates and has_points
+        ):
+            reason = "a game is listed twice, once for each side (mirrored=False counts both)"
+            self._leave_out(found.rows, reason)
+        elif len(found.rows) > 0 and (throughout or (is_log and games.has_times)):
+            self.notes.append(
+                f"{len(found.rows):,} game(s) may be listed twice, once for each side, and both "
+                f"rows count: {self._where(found.rows)}; pass mirrored=True to count them once, "
+                "or mirrored=False if they are different games"
+            )
+
+    def remaining(self) -> Games:
+        """The games that are left, with the labels that ``Games`` itself would give them."""
+        sides = self._games.contents.sides
+        if sides.labels.are_numbers:
+            sides = encode(sides.labels.values.take(sides.a), sides.labels.values.take(sides.b))
+        elif self._source_rows is not None:
+            sides = sides.without_unused_labels()
+        return from_contents(replace(self._games.contents, sides=sides))
+
+    def _self_play(self) -> Flags:
+        sides = self._games.contents.sides
+        return np.equal(sides.a, sides.b)
+
+    def _leave_out(self, rows: Array, reason: str) -> None:
+        if len(rows) > 0:
+            self.notes.append(f"left out {len(rows):,} row(s) where {reason}: {self._where(rows)}")
+            self._drop(rows)
+
+    def _drop(self, rows: Array) -> None:
+        kept = np.delete(np.arange(len(self._games)), rows)
+        self._games, self._source_rows = self._games[kept], self._in_sources(kept)
+
+    def _in_sources(self, rows: Array) -> Array:
+        return rows if self._source_rows is None else self._source_rows[rows]
+
+    def _where(self, rows: Array) -> str:
+        by_table = np.split(rows := self._in_sources(rows), np.searchsorted(rows, self._starts[1:]))
+        places = [
+            table.sheet.where((own - start).tolist())
+            for table, start, own in zip(self._tables, self._starts, by_table, strict=False)
+            if len(own) > 0
+        ]
+        return "; ".join(places[:_SOURCES_LISTED]) + "; and more" * (len(places) > _SOURCES_LISTED)
