@@ -29,6 +29,7 @@ if(FORMBOOK_SANITIZE)
 endif()
 
 file(GLOB plain_sources CONFIGURE_DEPENDS cpp/bindings/*.cpp cpp/core/*.cpp)
+list(FILTER plain_sources EXCLUDE REGEX "core/scan.cpp$")
 # NO_EXTRAS leaves out link-time optimisation, which could mix the instruction sets.
 pybind11_add_module(_core MODULE NO_EXTRAS ${plain_sources}
   cpp/tune/climb.cpp cpp/tune/climber.cpp cpp/tune/dispatch.cpp)

@@ -13,7 +13,7 @@ endif()
 
 file(GLOB kernel_sources CONFIGURE_DEPENDS cpp/models/*.cpp)
 foreach(isa IN LISTS isas)
-  add_library(kernels_${isa} OBJECT ${kernel_sources} cpp/tune/engine.cpp)
+  add_library(kernels_${isa} OBJECT ${kernel_sources} cpp/core/scan.cpp cpp/tune/engine.cpp)
   target_compile_definitions(kernels_${isa} PRIVATE FORMBOOK_ISA=${isa})
   target_compile_options(kernels_${isa} PRIVATE ${${isa}_flags})
   target_compile_definitions(_core PRIVATE FORMBOOK_HAS_${isa})

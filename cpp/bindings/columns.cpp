@@ -1,31 +1,40 @@
 // The helpers that `Games` uses on its columns.
 #include "bindings/arrays.hpp"
 #include "core/encode.hpp"
-#include "core/scan.hpp"
+#include "tune/engine.hpp"
 
 namespace formbook::bindings {
 
 void bind_columns(py::module_& module) {
-  module.def("copy_numbers", [](const Array<double>& numbers, int threads) {
+  module.def("copy_numbers", [](const Engine& engine, const Array<double>& numbers, int threads) {
     Array<double> copy(numbers.size());
     const auto summary =
-        with_team(threads, [from = view(numbers), to = edit(copy)](const Team& team) {
-          return copy_numbers(from, to, team);
+        with_team(threads, [&, from = view(numbers), to = edit(copy)](const Team& team) {
+          return engine.scans.copy_numbers(from, to, team);
         });
     return py::make_tuple(copy, summary.lowest, summary.highest, summary.missing);
   });
 
-  module.def(
-      "copy_sides", [](const Array<std::int64_t>& a, const Array<std::int64_t>& b, int threads) {
-        require(a.size() == b.size(), "the sides differ in length");
-        Array<std::int32_t> code_a(a.size());
-        Array<std::int32_t> code_b(b.size());
-        const auto summary =
-            with_team(threads, [&, to_a = edit(code_a), to_b = edit(code_b)](const Team& team) {
-              return copy_sides(view(a), view(b), to_a, to_b, team);
-            });
-        return py::make_tuple(code_a, code_b, summary.highest, summary.self_plays);
-      });
+  module.def("copy_sides", [](const Engine& engine, const Array<std::int64_t>& a,
+                              const Array<std::int64_t>& b, int threads) {
+    require(a.size() == b.size(), "the sides differ in length");
+    Array<std::int32_t> code_a(a.size());
+    Array<std::int32_t> code_b(b.size());
+    const auto summary =
+        with_team(threads, [&, to_a = edit(code_a), to_b = edit(code_b)](const Team& team) {
+          return engine.scans.copy_sides(view(a), view(b), to_a, to_b, team);
+        });
+    return py::make_tuple(code_a, code_b, summary.highest, summary.self_plays);
+  });
+
+  module.def("results_of_margins",
+             [](const Engine& engine, const Array<double>& margins, int threads) {
+               Array<double> results(margins.size());
+               const auto missing = with_team(threads, [&, to = edit(results)](const Team& team) {
+                 return engine.scans.results_of_margins(view(margins), to, team);
+               });
+               return py::make_tuple(results, missing);
+             });
 
   module.def("factorise", [](const Array<std::uint8_t>& items) {
     require(items.ndim() == 2 && items.shape(0) < std::numeric_limits<std::uint32_t>::max(),

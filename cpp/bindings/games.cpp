@@ -11,7 +11,8 @@ Held<Games> make_games(std::int32_t competitors, const Array<std::int32_t>& a,
                        const Numbers& score_a, const Numbers& score_b, const Numbers& time,
                        const Numbers& season, const Numbers& weight,
                        const std::optional<Array<std::int8_t>>& home, const Codes& context,
-                       std::int32_t contexts, const std::vector<Array<double>>& covariates) {
+                       std::int32_t contexts, const std::vector<Array<double>>& covariates,
+                       const Codes& cluster, const Numbers& copies) {
   require(a.size() <= std::numeric_limits<std::int32_t>::max(), "there are too many games");
   require(competitors >= 0 && competitors < (1 << 30), "there are too many competitors");
   const auto size = static_cast<std::size_t>(a.size());
@@ -30,7 +31,12 @@ Held<Games> make_games(std::int32_t competitors, const Array<std::int32_t>& a,
            .weight = held.hold(weight, size),
            .home = held.hold(home, size),
            .context = held.hold(context, size),
-           .covariates = {}};
+           .covariates = {},
+           .cluster = held.hold(cluster, size),
+           .copies = held.hold(copies, copies ? view(*copies).size() : 0)};
+  require(all_within(games.cluster, 0, static_cast<std::int32_t>(games.copies.size()) - 1) &&
+              std::ranges::all_of(games.copies, [](double count) { return count >= 1; }),
+          "a cluster is out of range");
   for (const Array<double>& covariate : covariates) {
     games.covariates.push_back(held.hold(Numbers(covariate), size));
   }
@@ -71,7 +77,8 @@ void bind_games(py::module_& module) {
            "result"_a = py::none(), "margin"_a = py::none(), "score_a"_a = py::none(),
            "score_b"_a = py::none(), "time"_a = py::none(), "season"_a = py::none(),
            "weight"_a = py::none(), "home"_a = py::none(), "context"_a = py::none(),
-           "contexts"_a = 0, "covariates"_a = py::tuple());
+           "contexts"_a = 0, "covariates"_a = py::tuple(), "cluster"_a = py::none(),
+           "copies"_a = py::none());
   py::class_<Held<Fold>>(module, "Fold")
       .def(py::init(&make_fold), "history"_a, "test"_a, py::kw_only(), "known"_a = py::none(),
            "periods"_a = py::none());

@@ -23,13 +23,44 @@ Pack<Real> packed(Real value) {
   return value - Pack<Real>{};
 }
 
+template <class Real>
+inline constexpr std::size_t kItemsInPack = sizeof(Pack<Real>) / sizeof(Real);
+
+template <class Real>
+std::size_t pack_count(std::size_t items) {
+  return (items + kItemsInPack<Real> - 1) / kItemsInPack<Real>;
+}
+
+/// One pack of the `count` items that value_of(item) gives, padded with zeros.
+template <class Real, class ValueOf>
+[[gnu::always_inline]] inline Pack<Real> pack_of(std::size_t count, std::size_t pack,
+                                                 const ValueOf& value_of) {
+  const std::size_t first = pack * kItemsInPack<Real>;
+  if constexpr (!Scalar<Real>) {
+    return first < count ? value_of(first) : Real{};
+  } else if (first + kItemsInPack<Real> <= count) [[likely]] {
+    return from_lanes<Doubles>([&](std::size_t i) { return value_of(first + i); });
+  } else {
+    Doubles last{};
+    for (std::size_t item = first; item < count; ++item) {
+      last[item - first] = value_of(item);
+    }
+    return last;
+  }
+}
+
+/// One pack of `count` ones.
+template <class Real>
+Pack<Real> ones_below(std::size_t count, std::size_t pack) {
+  return pack_of<Real>(count, pack, [](std::size_t) { return splat<Real>(1); });
+}
+
 /// Starts as zeros, and is padded with zeros to a whole number of packs.
 template <class Real>
 class Column {
  public:
   Column() = default;
-  Column(std::size_t size, const Team& team)
-      : packs_((size + kItemsInPack - 1) / kItemsInPack), size_(size) {
+  Column(std::size_t size, const Team& team) : packs_(pack_count<Real>(size)), size_(size) {
     clear(team);
   }
 
@@ -51,7 +82,6 @@ class Column {
   }
 
  private:
-  static constexpr std::size_t kItemsInPack = sizeof(Pack<Real>) / sizeof(Real);
   Buffer<Pack<Real>> packs_;
   std::size_t size_ = 0;
 };

@@ -24,6 +24,8 @@ struct Games {
   std::span<const std::int8_t> home;      ///< +1 a is at home, -1 b is, 0 neither.
   std::span<const std::int32_t> context;  ///< -1 for none.
   std::vector<std::span<const double>> covariates;
+  std::span<const std::int32_t> cluster;  ///< A bootstrap reweights each cluster as a whole.
+  std::span<const double> copies;         ///< By cluster: how many like ones it stands for.
 
   [[nodiscard]] std::size_t size() const { return a.size(); }
   [[nodiscard]] std::size_t side_a(std::size_t g) const { return static_cast<std::size_t>(a[g]); }
@@ -38,7 +40,7 @@ struct Games {
       ((columns = columns.first(columns.empty() ? 0 : count)), ...);
     };
     cut(first.a, first.b, first.result, first.margin, first.score_a, first.score_b, first.time,
-        first.season, first.weight, first.home, first.context);
+        first.season, first.weight, first.home, first.context, first.cluster);
     for (auto& covariate : first.covariates) {
       cut(covariate);
     }

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cmath>
 #include <numeric>
+#include <tuple>
 #include <utility>
 
 namespace formbook {
@@ -42,8 +44,9 @@ std::vector<std::uint32_t> count(std::size_t games, std::size_t size, const Team
       slice_count(games, std::max(kGamesInSlice, 2 * size), team.size()));
   team.for_slices(games, tables.size(), [&](std::size_t part, std::size_t first, std::size_t last) {
     tables[part].resize(size);
+    std::uint32_t* const table = tables[part].data();
     for (std::size_t g = first; g < last; ++g) {
-      tally(g, tables[part].data());
+      tally(g, table);
     }
   });
   for (std::size_t part = 1; part < tables.size(); ++part) {
@@ -103,23 +106,30 @@ struct Blocks {
 
 /// A fixture as seen from its less active side. Sides are ranks.
 struct Meeting {
-  std::uint32_t fixture : 31;
-  std::uint32_t mirrored : 1;
+  std::uint32_t source;  ///< As in `Placement`.
   std::uint32_t row;
-  std::uint32_t column : 30;
-  std::uint32_t venue : 2;  ///< Home, plus one.
+  std::uint32_t target;  ///< Four times the other side, plus the row's home, plus one.
+
+  [[nodiscard]] std::uint32_t column() const { return target >> 2U; }
+  [[nodiscard]] std::uint32_t venue() const { return target & 3U; }
 };
 
-Meeting meeting_of(const Games& fixtures, std::size_t g, std::span<const std::uint32_t> rank_of) {
-  const std::uint32_t a = rank_of[fixtures.side_a(g)];
-  const std::uint32_t b = rank_of[fixtures.side_b(g)];
-  const std::uint32_t mirrored = a < b ? 1 : 0;
-  const int home = fixtures.home_of(g) * (1 - (2 * static_cast<int>(mirrored)));
-  return {.fixture = static_cast<std::uint32_t>(g) & 0x7fffffffU,
-          .mirrored = mirrored & 1U,
-          .row = std::max(a, b),
-          .column = std::min(a, b) & 0x3fffffffU,
-          .venue = static_cast<std::uint32_t>(home + 1) & 3U};
+/// Calls visit(meeting) for some fixtures. Who is the less active is a toss-up, so nothing
+/// branches.
+template <class Visit>
+void for_meetings(const Games& fixtures, std::size_t first, std::size_t last,
+                  const std::uint32_t* rank_of, const Visit visit) {
+  const auto [side_a, side_b, homes] = std::tuple(fixtures.a, fixtures.b, fixtures.home);
+  for (std::size_t g = first; g < last; ++g) {
+    const std::uint32_t a = rank_of[side_a[g]];
+    const std::uint32_t b = rank_of[side_b[g]];
+    const std::uint32_t mirrored = (a - b) >> 31U;
+    const std::uint32_t swap = (a ^ b) * mirrored;
+    const int home = homes.empty() ? 0 : homes[g] * (1 - (2 * static_cast<int>(mirrored)));
+    visit(Meeting{.source = (2 * static_cast<std::uint32_t>(g)) + mirrored,
+                  .row = a ^ swap,
+                  .target = (4 * (b ^ swap)) + static_cast<std::uint32_t>(home + 1)});
+  }
 }
 
 /// A stable counting sort of the fixtures by tile. Returns where each tile starts, and the end.
@@ -129,25 +139,26 @@ std::vector<std::uint32_t> sort_by_tile(const Games& fixtures,
                                         std::span<Meeting> sorted) {
   const std::size_t size = fixtures.size();
   if (blocks.count == 1) {
-    for (std::size_t g = 0; g < size; ++g) {
-      sorted[g] = meeting_of(fixtures, g, rank_of);
-    }
+    for_meetings(fixtures, 0, size, rank_of.data(),
+                 [=](Meeting meeting) { sorted[meeting.source / 2] = meeting; });
     return {0, static_cast<std::uint32_t>(size)};
   }
   const std::vector<std::uint32_t> table = blocks.tile_table();
   std::vector<std::vector<std::uint32_t>> next(slice_count(size, kGamesInSlice, 4 * team.size()));
-  const auto for_meetings = [&](const auto& visit) {
+  const auto with_counters = [&](const auto& visit) {
     team.for_slices(size, next.size(), [&](std::size_t part, std::size_t first, std::size_t last) {
-      next[part].resize(blocks.tiles());
-      for (std::size_t g = first; g < last; ++g) {
-        const Meeting meeting = meeting_of(fixtures, g, rank_of);
-        visit(
-            meeting,
-            next[part][table[(blocks.of(meeting.row) * blocks.count) + blocks.of(meeting.column)]]);
-      }
+      // Counters that lay side by side would share a cache line between threads.
+      std::vector<std::uint32_t> counters = next[part];
+      counters.resize(blocks.tiles() + 16);
+      for_meetings(fixtures, first, last, rank_of.data(),
+                   [=, tile_of = table.data(), counter = counters.data()](Meeting meeting) {
+                     visit(meeting, counter[tile_of[(blocks.of(meeting.row) * blocks.count) +
+                                                    blocks.of(meeting.column())]]);
+                   });
+      next[part] = counters;
     });
   };
-  for_meetings([](const Meeting&, std::uint32_t& seen) { ++seen; });
+  with_counters([](Meeting, std::uint32_t& seen) { ++seen; });
   std::vector<std::uint32_t> starts{0};
   for (std::size_t tile = 0; tile < blocks.tiles(); ++tile) {
     std::uint32_t at = starts.back();
@@ -156,15 +167,16 @@ std::vector<std::uint32_t> sort_by_tile(const Games& fixtures,
     }
     starts.push_back(at);
   }
-  for_meetings([&](const Meeting& meeting, std::uint32_t& at) { sorted[at++] = meeting; });
+  with_counters([=](Meeting meeting, std::uint32_t& at) { sorted[at++] = meeting; });
   return starts;
 }
 
 /// Sorts a tile's meetings into rows and merges repeats, leaving one meeting a pair at the front.
-void merge_into_rows(std::span<Meeting> meetings, const Blocks& blocks, Tile& tile) {
+void merge_into_rows(std::span<Meeting> meetings, const Blocks blocks, bool keep_apart,
+                     Tile& tile) {
   std::vector<std::uint32_t> next(blocks.seats());
   for (const Meeting& meeting : meetings) {
-    ++next[blocks.seat(meeting.row, meeting.column)];
+    ++next[blocks.seat(meeting.row, meeting.column())];
   }
   // Rows of one length are neighbours, so the processor predicts where each ends.
   const std::vector<std::uint32_t> row_order = largest_first(next);
@@ -173,7 +185,7 @@ void merge_into_rows(std::span<Meeting> meetings, const Blocks& blocks, Tile& ti
   }
   Buffer<Meeting> sorted(meetings.size());
   for (const Meeting& meeting : meetings) {
-    sorted[next[blocks.seat(meeting.row, meeting.column)]++] = meeting;
+    sorted[next[blocks.seat(meeting.row, meeting.column())]++] = meeting;
   }
 
   std::vector<Pair> pairs_after(
@@ -183,16 +195,15 @@ void merge_into_rows(std::span<Meeting> meetings, const Blocks& blocks, Tile& ti
   for (std::uint32_t at = 0; const std::uint32_t seat : row_order) {
     const Pair row_start = pairs;
     const Node node = blocks.node(sorted[at].row);
-    for (; at < next[seat]; ++at) {
+    for (const std::uint32_t end = next[seat]; at < end; ++at) {
       const Meeting meeting = sorted[at];
-      Pair& after = pairs_after[(3 * blocks.seat(meeting.column, meeting.row)) + meeting.venue];
+      Pair& after = pairs_after[(3 * blocks.seat(meeting.column(), meeting.row)) + meeting.venue()];
       // Repeats are unpredictable, so a pair is always written, and kept only if it is new.
       meetings[pairs] = meeting;
-      const Pair is_new = after <= row_start ? 1 : 0;
+      const Pair is_new = static_cast<Pair>(after <= row_start) | static_cast<Pair>(keep_apart);
       pairs += is_new;
       after = std::max(after, pairs * is_new);
-      tile.placements[at] = {
-          .fixture = meeting.fixture, .mirrored = meeting.mirrored, .pair = after - 1};
+      tile.placements[at] = {.source = meeting.source, .pair = after - 1};
     }
     tile.rows.push_back({.node = node, .end = pairs});
   }
@@ -205,13 +216,16 @@ Graph::Graph(const Games& games, const Team& team) {
                     .venues = games.home.empty() ? 1U : 3U,
                     .slices = 0,
                     .used = {}};
-  if (4 * dense.size() > games.size()) {
+  if (4 * dense.size() > games.size() || !games.covariates.empty()) {
     games_played =
         count(games.size(), games.competitors, team, [&](std::size_t g, std::uint32_t* played) {
           ++played[games.side_a(g)];
           ++played[games.side_b(g)];
         });
     lay_out(games, team);
+    for (const auto by_game : games.covariates) {
+      add_covariate(by_game, games, team);
+    }
     return;
   }
   cells = dense;
@@ -263,7 +277,8 @@ void Graph::lay_out(const Games& fixtures, const Team& team) {
   team.for_each(tiles.size(), [&](std::size_t t) {
     const std::size_t size = starts[t + 1] - starts[t];
     tiles[t].placements = {placements_.data() + starts[t], size};
-    merge_into_rows({meetings.data() + starts[t], size}, blocks, tiles[t]);
+    merge_into_rows({meetings.data() + starts[t], size}, blocks, !fixtures.covariates.empty(),
+                    tiles[t]);
   });
 
   Pair pair_count = 0;
@@ -278,11 +293,27 @@ void Graph::lay_out(const Games& fixtures, const Team& team) {
     Node* const opponents = opponent.data() + tiles[t].first_pair;
     std::int8_t* const homes = home.data() + tiles[t].first_pair;
     for (std::size_t pair = 0; pair < merged.size(); ++pair) {
-      opponents[pair] = blocks.node(merged[pair].column);
-      homes[pair] = static_cast<std::int8_t>(static_cast<int>(merged[pair].venue) - 1);
+      opponents[pair] = blocks.node(merged[pair].column());
+      homes[pair] = static_cast<std::int8_t>(static_cast<int>(merged[pair].venue()) - 1);
     }
   });
   has_home = std::ranges::any_of(fixtures.home, [](std::int8_t side) { return side != 0; });
+}
+
+void Graph::add_covariate(std::span<const double> by_game, const Games& games, const Team& team) {
+  const double squares = team.sum<double>(games.size(), [&](std::size_t g, double& sum) {
+    sum += games.weight_of(g) * by_game[g] * by_game[g];
+  });
+  const double weight = team.sum<double>(
+      games.size(), [&](std::size_t g, double& sum) { sum += games.weight_of(g); });
+  Covariate& covariate = covariates.emplace_back(Buffer<double>(pairs()),
+                                                 squares > 0 ? std::sqrt(squares / weight) : 1);
+  team.for_each(tiles.size(), [&](std::size_t t) {
+    for (const Placement placement : tiles[t].placements) {
+      covariate.values[tiles[t].first_pair + placement.pair] =
+          placement.sign() * by_game[placement.fixture()] / covariate.scale;
+    }
+  });
 }
 
 }  // namespace formbook

@@ -29,9 +29,18 @@ struct Row {
 
 /// Where one fixture went. A fixture is a game or, in a graph with cells, a cell.
 struct Placement {
-  std::uint32_t fixture : 31;
-  std::uint32_t mirrored : 1;  ///< The pair's row is side b.
-  Pair pair;                   ///< Counted from the tile's first.
+  std::uint32_t source;  ///< Twice the fixture, plus one if the pair's row is side b.
+  Pair pair;             ///< Counted from the tile's first.
+
+  [[nodiscard]] std::size_t fixture() const { return source >> 1U; }
+  /// Turns side a's view into the row's.
+  [[nodiscard]] int sign() const { return 1 - (2 * static_cast<int>(source & 1U)); }
+};
+
+/// A covariate for each pair, as seen by its row. Such pairs are single games.
+struct Covariate {
+  Buffer<double> values;  ///< In units of `scale`, so that one tolerance and one prior suit all.
+  double scale = 1;       ///< The root mean square of those that were given.
 };
 
 struct Tile {
@@ -46,11 +55,13 @@ struct Tile {
   [[nodiscard]] Pair pairs() const { return rows.empty() ? 0 : rows.back().end; }
 
   template <class Visit>
-  void for_rows(const Visit& visit) const {
-    Pair first = first_pair;
+  void for_rows(const Visit visit) const {  // A copy's captures can stay in registers.
+
+    const Pair offset = first_pair;
+    Pair first = offset;
     for (const auto [node, end] : rows) {
-      visit(Row{.node = node, .pairs = {first, first_pair + end}});
-      first = first_pair + end;
+      visit(Row{.node = node, .pairs = {first, offset + end}});
+      first = offset + end;
     }
   }
 };
@@ -80,12 +91,16 @@ class Graph {
   Buffer<Node> opponent;                    ///< By pair.
   Buffer<std::int8_t> home;                 ///< By pair, for the row's node.
   bool has_home = false;
+  std::vector<Covariate> covariates;
   std::vector<Tile> tiles;  ///< Round by round.
   Cells cells;              ///< Of size 0 unless they pay.
 
   [[nodiscard]] std::size_t pairs() const { return opponent.size(); }
-  /// A rating for each node and then, if anyone plays at home, the home term.
-  [[nodiscard]] std::size_t unknowns() const { return nodes + (has_home ? 1 : 0); }
+  /// The unknowns are a rating for each node, a home term if there is one, and the covariates'.
+  [[nodiscard]] std::size_t unknown_of_covariate(std::size_t c) const {
+    return nodes + (has_home ? 1 : 0) + c;
+  }
+  [[nodiscard]] std::size_t unknowns() const { return unknown_of_covariate(covariates.size()); }
 
   /// Calls visit(row) for every row. It may write to the row's node, opponents and pairs.
   template <class Visit>
@@ -99,7 +114,7 @@ class Graph {
     std::vector<Sum> parts(tiles.size());
     for_tiles(team, [&](std::size_t tile) {
       Sum sum{};
-      tiles[tile].for_rows([&](const Row& row) { sum += visit(row); });
+      tiles[tile].for_rows([&sum, visit](const Row& row) { sum += visit(row); });
       parts[tile] = sum;
     });
     return add_up(parts);
@@ -116,6 +131,7 @@ class Graph {
   }
 
   void lay_out(const Games& fixtures, const Team& team);
+  void add_covariate(std::span<const double> by_game, const Games& games, const Team& team);
 
   std::size_t blocks_ = 1;
   Buffer<Placement> placements_;

@@ -17,6 +17,7 @@ struct Groups {
 
 /// One tree for each group.
 struct Forest {
+  Forest() = default;
   explicit Forest(const Graph& graph);
 
   std::vector<Node> parent;        ///< A root is its own parent.

@@ -4,6 +4,8 @@
 // Arithmetic, comparisons and `mask ? yes : no` mean the same for both.
 #pragma once
 
+#include <array>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
@@ -66,12 +68,22 @@ V from_lanes(const ValueOf& value_of) {
   if constexpr (Scalar<V>) {
     return value_of(std::size_t{0});
   } else {
-    V built{};
-    for (std::size_t index = 0; index < kWidth<V>; ++index) {
-      built[index] = static_cast<Element<V>>(value_of(index));
-    }
-    return built;
+    return [&]<std::size_t... kIndex>(std::index_sequence<kIndex...>) {
+      return V{static_cast<Element<V>>(value_of(kIndex))...};
+    }(std::make_index_sequence<kWidth<V>>{});
   }
+}
+
+/// Lane i of the result is lane source[i] of the value.
+template <class V>
+V shuffle(V value, const std::array<int, kWidth<V>>& source) {
+#if defined(__GNUC__) && !defined(__clang__)
+  if constexpr (!Scalar<V>) {
+    return __builtin_shuffle(value, std::bit_cast<Mask<V>>(source));
+  }
+#endif
+  return from_lanes<V>(
+      [&](std::size_t i) { return lane(value, static_cast<std::size_t>(source[i]) % kWidth<V>); });
 }
 
 inline bool any(bool mask) { return mask; }

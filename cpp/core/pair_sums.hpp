@@ -10,64 +10,56 @@ namespace formbook::FORMBOOK_ISA {
 template <class Real>
 struct Evidence {
   Real weight{};
-  Real lead{};   ///< The weight times a's outcome, on a scale where b's is its negative.
-  Real drawn{};  ///< The weight, if the game was a draw.
+  Real lead{};  ///< The weight times a's outcome, on a scale where b's is its negative.
 };
 
 namespace detail {
 
 template <class Real, class EvidenceOf>
-Real sum_fixtures(const Graph& graph, const Team& team, const EvidenceOf& evidence_of,
+void sum_fixtures(const Graph& graph, const Team& team, const EvidenceOf& evidence_of,
                   Column<Real>& weight, Column<Real>& lead) {
-  std::vector<Wide<Real>> drawn(graph.tiles.size());
   team.for_each(graph.tiles.size(), [&](std::size_t t) {
     const Tile& tile = graph.tiles[t];
+    const EvidenceOf own = evidence_of;
     Real* const weights = weight.data() + tile.first_pair;
     Real* const leads = lead.data() + tile.first_pair;
     std::fill_n(weights, tile.pairs(), Real{});
     std::fill_n(leads, tile.pairs(), Real{});
-    Wide<Real> tile_drawn{};
     for (const Placement placement : tile.placements) {
-      const Evidence<Real> evidence = evidence_of(placement.fixture);
+      const Evidence<Real> evidence = own(placement.fixture());
       weights[placement.pair] += evidence.weight;
-      leads[placement.pair] +=
-          evidence.lead * splat<Real>(1 - (2 * static_cast<int>(placement.mirrored)));
-      tile_drawn += widen(evidence.drawn);
+      leads[placement.pair] += evidence.lead * splat<Real>(placement.sign());
     }
-    drawn[t] = tile_drawn;
   });
-  return narrow(add_up(drawn));
 }
 
 }  // namespace detail
 
-/// Adds up evidence_of(game) for each pair, as seen by its row. Returns the weight of all draws.
+/// Adds up evidence_of(game) for each pair, as seen by its row.
 template <class Real, class EvidenceOf>
-Real sum_by_pair(const Games& games, const Graph& graph, const Team& team,
+void sum_by_pair(const Games& games, const Graph& graph, const Team& team,
                  const EvidenceOf& evidence_of, Column<Real>& weight, Column<Real>& lead) {
   const Cells& cells = graph.cells;
   if (cells.size() == 0) {
-    return detail::sum_fixtures(graph, team, evidence_of, weight, lead);
+    detail::sum_fixtures(graph, team, evidence_of, weight, lead);
+    return;
   }
   // A cell may hold millions of games, which is too many to add in single precision.
   struct Cell {
     Wide<Real> weight, lead;
   };
   Buffer<Cell> tables(cells.slices * cells.size());
-  std::vector<Wide<Real>> drawn(cells.slices);
   team.for_slices(games.size(), cells.slices,
                   [&](std::size_t part, std::size_t first, std::size_t last) {
                     Cell* const table = tables.data() + (part * cells.size());
                     std::fill_n(table, cells.size(), Cell{});
-                    Wide<Real> slice_drawn{};
+                    const EvidenceOf own = evidence_of;
                     for (std::size_t g = first; g < last; ++g) {
-                      const Evidence<Real> evidence = evidence_of(g);
+                      const Evidence<Real> evidence = own(g);
                       Cell& cell = table[cells.of(games, g)];
                       cell.weight += widen(evidence.weight);
                       cell.lead += widen(evidence.lead);
-                      slice_drawn += widen(evidence.drawn);
                     }
-                    drawn[part] = slice_drawn;
                   });
   for (std::size_t part = 1; part < cells.slices; ++part) {
     for (const std::uint32_t cell : cells.used) {
@@ -80,7 +72,54 @@ Real sum_by_pair(const Games& games, const Graph& graph, const Team& team,
     return Evidence<Real>{.weight = narrow(cell.weight), .lead = narrow(cell.lead)};
   };
   detail::sum_fixtures(graph, team, evidence_of_cell, weight, lead);
-  return narrow(add_up(drawn));
+}
+
+/// r_i - r_j + gamma home + beta . covariates, for a pair in the row of node i.
+template <class Real>
+Real difference(const Graph& graph, const Column<Real>& x, Node node, Pair pair) {
+  Real sum = x[node] - x[graph.opponent[pair]];
+  if (graph.has_home) {
+    sum += x[graph.nodes] * splat<Real>(graph.home[pair]);
+  }
+  for (std::size_t c = 0; c < graph.covariates.size(); ++c) {
+    sum += x[graph.unknown_of_covariate(c)] * splat<Real>(graph.covariates[c].values[pair]);
+  }
+  return sum;
+}
+
+/// The sum over the pairs of value_of(pair) times a covariate.
+template <class Real, class ValueOf>
+Real along_covariate(const Graph& graph, std::size_t c, const Team& team, const ValueOf& value_of) {
+  return team.sum<Real>(
+      graph.pairs(), [&, values = graph.covariates[c].values.data()](std::size_t pair, Real& sum) {
+        sum += value_of(static_cast<Pair>(pair)) * splat<Real>(values[pair]);
+      });
+}
+
+/// The transpose of `difference`: adds value_of(pair) to each unknown, times its part in the pair.
+template <class Real, class ValueOf>
+void add_to_unknowns(const Graph& graph, const Team& team, const ValueOf& value_of,
+                     Column<Real>& sums) {
+  const Real at_home =
+      graph.sum_rows<Real>(team, [&, opponent = graph.opponent.data(), home = graph.home.data(),
+                                  out = sums.data()](const Row& row) {
+        Real own{};
+        Real own_at_home{};
+        for (const Pair pair : row.pairs) {
+          const Real value = value_of(pair);
+          own += value;
+          own_at_home += value * splat<Real>(home[pair]);
+          out[opponent[pair]] -= value;
+        }
+        out[row.node] += own;
+        return own_at_home;
+      });
+  if (graph.has_home) {
+    sums[graph.nodes] += at_home;
+  }
+  for (std::size_t c = 0; c < graph.covariates.size(); ++c) {
+    sums[graph.unknown_of_covariate(c)] += along_covariate<Real>(graph, c, team, value_of);
+  }
 }
 
 /// sums[i] += the sum of weight[pair] * values[j] over the pairs (i, j). This is the hot loop.

@@ -5,6 +5,7 @@
 
 #include "core/candidates.hpp"
 #include "core/math.hpp"
+#include "core/random.hpp"
 
 namespace formbook::FORMBOOK_ISA {
 
@@ -25,6 +26,18 @@ class Settings {
   [[nodiscard]] Real value_or(std::string_view name, Real otherwise) const {
     const Real given = (*this)[name];
     return is_nan(given) ? otherwise : given;
+  }
+
+  /// Each lane's own random stream for a purpose, from the settings "seed" and "replicate".
+  [[nodiscard]] std::vector<Random> streams(std::uint64_t purpose) const {
+    std::vector<Random> by_lane;
+    for (const std::size_t row : rows_) {
+      const auto whole = [&](std::string_view name) {
+        return static_cast<std::uint64_t>(candidates_->row(row)[candidates_->column(name)]);
+      };
+      by_lane.emplace_back(scramble(whole("seed")) + purpose, whole("replicate"));
+    }
+    return by_lane;
   }
 
  private:

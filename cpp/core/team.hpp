@@ -80,18 +80,27 @@ class Team {
     });
   }
 
-  /// Calls add(item, sum) for each item of [0, count), and returns the whole sum.
-  template <class Sum, class Add>
-  Sum sum(std::size_t count, const Add& add) const {
-    std::vector<Sum> parts(slice_count(count, kItemsInSlice));
+  /// Adds up sum_of(first, last) over slices of [0, count) that have at least `grain` items.
+  template <class Sum, class SumOf>
+  [[nodiscard]] Sum sum_slices(std::size_t count, std::size_t grain, const SumOf& sum_of) const {
+    std::vector<Sum> parts(slice_count(count, grain));
     for_slices(count, parts.size(), [&](std::size_t part, std::size_t first, std::size_t last) {
-      Sum slice{};
-      for (std::size_t item = first; item < last; ++item) {
-        add(item, slice);
-      }
-      parts[part] = slice;
+      parts[part] = sum_of(first, last);
     });
     return add_up(parts);
+  }
+
+  /// Calls add(item, sum) for each item of [0, count), and returns the whole sum.
+  template <class Sum, class Add>
+  [[nodiscard]] Sum sum(std::size_t count, const Add& add) const {
+    return sum_slices<Sum>(count, kItemsInSlice, [&](std::size_t first, std::size_t last) {
+      const Add own = add;  // The compiler can keep a copy's captures in registers.
+      Sum slice{};
+      for (std::size_t item = first; item < last; ++item) {
+        own(item, slice);
+      }
+      return Sum(slice);  // Returned as it is, it would live in memory throughout.
+    });
   }
 
   /// Calls body(item) for each item of [0, count). It suits items that take nanoseconds.
@@ -99,8 +108,9 @@ class Team {
   void for_items(std::size_t count, const Body& body) const {
     for_slices(count, slice_count(count, kItemsInSlice),
                [&](std::size_t, std::size_t first, std::size_t last) {
+                 const Body own = body;
                  for (std::size_t item = first; item < last; ++item) {
-                   body(item);
+                   own(item);
                  }
                });
   }

@@ -11,14 +11,61 @@ namespace {
 template <class Real>
 class BradleyTerry {
  public:
+  /// pull (w / W_a + w / W_b) for each game. Weights are taken relative to the competitor's
+  /// freshest game, so that the shares of one who retired long ago are still exact.
+  class Springs {
+   public:
+    Springs(const Schedule& schedule, const Recency<Real>& recency, const Settings<Real>& settings)
+        : games_(&schedule.games),
+          recency_(&recency),
+          pull_(settings["pull"]),
+          careers_(games_->competitors) {
+      for_sides([&](std::size_t g, Career& career) {
+        career.freshest = max(career.freshest, recency.log_fading(g));
+      });
+      for_sides(
+          [&](std::size_t g, Career& career) { career.weight += relative_weight(g, career); });
+    }
+
+    Real operator()(std::size_t g) const {
+      const Career& a = careers_[games_->side_a(g)];
+      const Career& b = careers_[games_->side_b(g)];
+      return pull_ * (relative_weight(g, a) / a.weight + relative_weight(g, b) / b.weight);
+    }
+
+   private:
+    struct Career {
+      Real freshest = splat<Real>(std::numeric_limits<float>::lowest());
+      Real weight{};
+    };
+
+    template <class Visit>
+    void for_sides(const Visit& visit) {
+      for (std::size_t g = 0; g < games_->size(); ++g) {
+        visit(g, careers_[games_->side_a(g)]);
+        visit(g, careers_[games_->side_b(g)]);
+      }
+    }
+
+    [[nodiscard]] Real relative_weight(std::size_t g, const Career& career) const {
+      constexpr double kNegligible = -40;  // Keeps out subnormal numbers.
+      return recency_->given(g) *
+             exp(max(recency_->log_fading(g) - career.freshest, splat<Real>(kNegligible)));
+    }
+
+    const Games* games_;
+    const Recency<Real>* recency_;
+    Real pull_;
+    std::vector<Career> careers_;
+  };
+
   explicit BradleyTerry(Training<Real>& training) : training_(&training), linear_(training) {}
 
   Outcome<Real> fit(const Settings<Real>& settings, Column<Real>& x) {
-    const Recency<Real> recency(*training_->schedule, settings, training_->team);
-    training_->gather_results(recency);
+    training_->gather_results(settings);
     Objective<Real> objective;
-    if (const Real pull = settings["pull"]; any(pull > 0)) {
-      objective.spring = &springs(recency, pull);
+    if (any(settings["pull"] > 0)) {
+      objective.spring = &springs(settings);
     }
     if (const Real activity = settings["activity"]; any(activity != 0)) {
       objective.prior = &prior_means(activity);
@@ -27,8 +74,7 @@ class BradleyTerry {
   }
 
   [[nodiscard]] Link<Real> link(const Settings<Real>& settings, const Column<Real>& x) const {
-    const Real home = settings.value_or("home_advantage", linear_.home_advantage(x));
-    return {.slope = settings["scale"], .home = home, .home_advantage = home};
+    return linear_.link(settings, x, settings["scale"], splat<Real>(1));
   }
 
  private:
@@ -44,44 +90,14 @@ class BradleyTerry {
     return prior_;
   }
 
-  /// pull (w / W_a + w / W_b) for each game. Weights are taken relative to the competitor's
-  /// freshest game, so that the shares of one who retired long ago are still exact.
-  const Column<Real>& springs(const Recency<Real>& recency, Real pull) {
-    const Games& games = training_->games();
-    const Graph& graph = training_->graph();
-    struct Career {
-      Real freshest = splat<Real>(std::numeric_limits<float>::lowest());
-      Real weight{};
-    };
-    std::vector<Career> careers(graph.nodes);
-    const auto sides = [&](std::size_t g) {
-      return std::array{&careers[graph.node_of[games.side_a(g)]],
-                        &careers[graph.node_of[games.side_b(g)]]};
-    };
-    const auto relative_weight = [&](std::size_t g, const Career& career) {
-      constexpr double kNegligible = -40;  // Keeps out subnormal numbers.
-      return splat<Real>(games.weight_of(g)) *
-             exp(max(recency.log_fading(g) - career.freshest, splat<Real>(kNegligible)));
-    };
-    for (std::size_t g = 0; g < games.size(); ++g) {
-      for (Career* career : sides(g)) {
-        career->freshest = max(career->freshest, recency.log_fading(g));
-      }
-    }
-    for (std::size_t g = 0; g < games.size(); ++g) {
-      for (Career* career : sides(g)) {
-        career->weight += relative_weight(g, *career);
-      }
-    }
+  const Column<Real>& springs(const Settings<Real>& settings) {
     if (springs_.empty()) {
-      springs_ = Column<Real>(graph.pairs(), training_->team);
+      springs_ = Column<Real>(training_->graph().pairs(), training_->team);
     }
-    const auto spring_of = [&](std::size_t g) {
-      const auto [a, b] = sides(g);
-      return Evidence<Real>{.weight = pull * (relative_weight(g, *a) / a->weight +
-                                              relative_weight(g, *b) / b->weight)};
-    };
-    sum_by_pair(games, graph, training_->team, spring_of, springs_, training_->scratch);
+    const Springs spring_of(*training_->schedule, training_->recency, settings);
+    const auto evidence_of = [&](std::size_t g) { return Evidence<Real>{.weight = spring_of(g)}; };
+    sum_by_pair(training_->games(), training_->graph(), training_->team, evidence_of, springs_,
+                training_->scratch);
     return springs_;
   }
 
@@ -93,6 +109,6 @@ class BradleyTerry {
 
 }  // namespace
 
-Kernel bradley_terry() { return batch_kernel<BradleyTerry>(); }
+Kernel bradley_terry() { return BatchKernel<BradleyTerry>::kernel(); }
 
 }  // namespace formbook::FORMBOOK_ISA

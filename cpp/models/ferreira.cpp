@@ -24,7 +24,7 @@ class Ferreira {
 
   Outcome<Real> fit(const Settings<Real>& settings, Column<Real>& x) {
     const Team& team = training_->team;
-    training_->gather_results(Recency<Real>(*training_->schedule, settings, team));
+    training_->gather_results(settings);
     training_->total_weights(weight_);
     team.for_items(x.packs(), [&, k_score = packed(settings["k_score"])](std::size_t k) {
       const Pack<Real> half = (weight_.pack(k) + k_score) / 2;
@@ -91,6 +91,6 @@ class Ferreira {
 
 }  // namespace
 
-Kernel ferreira() { return batch_kernel<Ferreira>(); }
+Kernel ferreira() { return BatchKernel<Ferreira>::kernel(); }
 
 }  // namespace formbook::FORMBOOK_ISA

@@ -10,16 +10,26 @@ template <class Real, class Loss>
 class LinearModel {
  public:
   explicit LinearModel(Training<Real>& training)
-      : training_(&training), newton_(*training.schedule, training.scratch, training.team) {}
+      : newton(*training.schedule, training.scratch, training.team), training_(&training) {}
 
-  [[nodiscard]] const Hessian<Real>& hessian() const { return newton_.hessian(); }
+  Newton<Real, Loss> newton;
 
-  [[nodiscard]] Real home_advantage(const Column<Real>& x) const {
-    return training_->graph().has_home ? x[training_->graph().nodes] : Real{};
+  /// The link whose log-odds are `slope` times the rating gap, and `edge_slope` times the rest.
+  [[nodiscard]] Link<Real> link(const Settings<Real>& settings, const Column<Real>& x, Real slope,
+                                Real edge_slope) const {
+    const Graph& graph = training_->graph();
+    const Real home = settings.value_or("home_advantage", graph.has_home ? x[graph.nodes] : Real{});
+    Link<Real> found{.slope = slope, .home = edge_slope * home, .home_advantage = home};
+    for (std::size_t c = 0; c < graph.covariates.size(); ++c) {
+      found.coefficients.push_back(x[graph.unknown_of_covariate(c)] /
+                                   splat<Real>(graph.covariates[c].scale));
+      found.effects.push_back(edge_slope * found.coefficients.back());
+    }
+    return found;
   }
 
   /// Fits the gathered games. `objective` brings any springs and prior; x brings the start.
-  Outcome<Real> fit(const Settings<Real>& settings, Objective<Real> objective, Real unit,
+  Outcome<Real> fit(const Settings<Real>& settings, Objective<Real>& objective, Real unit,
                     Column<Real>& x) {
     constexpr double kWeakPrior = 0.01;
     const Graph& graph = training_->graph();
@@ -27,8 +37,8 @@ class LinearModel {
     objective.observed = &training_->observed;
     objective.ridge = settings["ridge"];
     objective.coefficient_ridge = objective.ridge > 0 ? splat<Real>(kWeakPrior) : Real{};
-    if (any(objective.ridge == 0)) {
-      // There may be many minima, and the start must not choose among them.
+    if (any(objective.ridge == 0) && graph.unknowns() > graph.nodes) {
+      // A coefficient may trade off against the ratings, and the start must not choose how.
       training_->team.for_items(x.packs(), [&, ridge = packed(objective.ridge)](std::size_t k) {
         x.pack(k) = ridge > 0 ? x.pack(k) : Pack<Real>{};
       });
@@ -37,12 +47,11 @@ class LinearModel {
       objective.home_is_fixed = !is_nan(settings["home_advantage"]);
       x[graph.nodes] = settings.value_or("home_advantage", x[graph.nodes]);
     }
-    return newton_.minimise(objective, x, unit * tolerance(settings, graph));
+    return newton.minimise(objective, x, unit * tolerance(settings, graph));
   }
 
  private:
   Training<Real>* training_;
-  Newton<Real, Loss> newton_;
 };
 
 }  // namespace formbook::FORMBOOK_ISA

@@ -1,5 +1,5 @@
 // Massey: weighted least squares of margins on rating differences, and a logistic link from the
-// forecast margin to the expected score.
+// forecast margin to the expected score. Colley's method is the same with other margins.
 #include "models/batch.hpp"
 #include "models/linear.hpp"
 
@@ -9,118 +9,151 @@ namespace {
 template <class Real>
 class Massey {
  public:
-  explicit Massey(Training<Real>& training)
-      : training_(&training), linear_(training), margin_(training.games().size(), training.team) {
-    if (training.games().margin.empty()) {
+  explicit Massey(Training<Real>& training) : training_(&training), linear_(training) {
+    const std::span<const double> margins = training.games().margin;
+    if (margins.empty()) {
       throw std::invalid_argument("Massey needs margins");
     }
+    const double largest =
+        total_packs<double, 0>(
+            training.team, pack_count<double>(margins.size()),
+            [&](std::size_t k, auto& seen) {
+              seen.peak = max(seen.peak, abs(pack_of<double>(margins.size(), k, [&](std::size_t g) {
+                                return margins[g];
+                              })));
+            })
+            .peak;
+    // A fit's tolerance is in points, unless they are tiny. A sweep's follows their size.
+    unit_ = splat<Real>(Scalar<Real> ? min(largest, 1.0) : largest / 50);
   }
 
   Outcome<Real> fit(const Settings<Real>& settings, Column<Real>& x) {
-    const Recency<Real> recency(*training_->schedule, settings, training_->team);
-    const Real largest = soften_margins(settings.value_or("margin_cap", Real{}));
-    training_->gather(recency, [&](std::size_t g) { return margin_[g]; });
-    // Margins of up to 100 get the tolerance as it stands, and others in proportion.
-    const Outcome<Real> outcome = linear_.fit(settings, {}, largest / 100, x);
-    slope_ =
-        settings.value_or("slope", any(is_nan(settings["slope"])) ? fit_slope(recency, x) : Real{});
+    const Real cap = settings.value_or("margin_cap", Real{});
+    if (any(cap > 0)) {
+      soften_margins(cap);
+      training_->gather(settings, [margin = by_game_.data()](std::size_t g) { return margin[g]; });
+    } else {
+      training_->gather(settings, [margin = training_->games().margin](std::size_t g) {
+        return splat<Real>(margin[g]);
+      });
+    }
+    Objective<Real> objective;
+    const Outcome<Real> outcome = linear_.fit(settings, objective, unit_, x);
+    slope_ = settings.value_or(
+        "slope", any(is_nan(settings["slope"])) ? fit_slope(settings, x, any(cap > 0)) : Real{});
     return outcome;
   }
 
   [[nodiscard]] Link<Real> link(const Settings<Real>& settings, const Column<Real>& x) const {
     const Real slope = slope_ * settings["scale"];
-    const Real home = settings.value_or("home_advantage", linear_.home_advantage(x));
-    return {.slope = slope, .home = slope * home, .home_advantage = home};
+    return linear_.link(settings, x, slope, slope);
   }
 
  private:
-  /// Sums over the games, weighted.
-  struct Moments {
-    Wide<Real> weight{};
-    Wide<Real> margin_squared{};
-    Wide<Real> forecast_times_result{};  ///< With the result measured from one half.
-
-    Moments& operator+=(const Moments& other) {
-      weight += other.weight;
-      margin_squared += other.margin_squared;
-      forecast_times_result += other.forecast_times_result;
-      return *this;
-    }
-  };
-
-  /// cap tanh(margin / cap), where there is a cap. Returns the largest.
-  Real soften_margins(Real cap) {
-    training_->team.for_items(margin_.size(),
-                              [&, given = training_->games().margin](std::size_t g) {
-                                margin_[g] = splat<Real>(given[g]);
-                              });
-    if (any(cap > 0)) {
-      training_->team.for_items(margin_.packs(), [&, c = packed(cap)](std::size_t k) {
-        margin_.pack(k) = c > 0 ? c * tanh(ratio(margin_.pack(k), c)) : margin_.pack(k);
-      });
-    }
-    return largest_magnitude(training_->team, margin_);
+  /// A pack of value_of(game).
+  template <class ValueOf>
+  [[nodiscard]] Pack<Real> of_games(std::size_t k, const ValueOf& value_of) const {
+    return pack_of<Real>(training_->games().size(), k, value_of);
+  }
+  [[nodiscard]] Pack<Real> of_column(std::size_t k, std::span<const double> column) const {
+    return of_games(k, [=](std::size_t g) { return splat<Real>(column[g]); });
+  }
+  [[nodiscard]] Pack<Real> weights(std::size_t k) const {
+    return weight_.empty() ? ones_below<Real>(by_game_.size(), k) : weight_.pack(k);
   }
 
-  /// Replaces each margin by its forecast from the other games, and stores the game's weight.
+  void make_room(Column<Real>& column) const {
+    if (column.empty()) {
+      column = Column<Real>(training_->games().size(), training_->team);
+    }
+  }
+
+  /// cap tanh(margin / cap), where there is a cap.
+  void soften_margins(Real cap) {
+    make_room(by_game_);
+    training_->team.for_items(by_game_.packs(), [&, c = packed(cap)](std::size_t k) {
+      const Pack<Real> margin = of_column(k, training_->games().margin);
+      by_game_.pack(k) = c > 0 ? c * tanh(ratio(margin, c)) : margin;
+    });
+  }
+
+  /// Stores each game's forecast from the other games. Returns the weighted sums of 1, of the
+  /// squared margin, and of that forecast times the result, measured from one half.
   ///
   /// Ratings flatter the games that made them. Seen as a circuit, the other games join a and b
   /// through a resistance of about 1 / W_a + 1 / W_b, which gives each game's leverage.
-  Moments leave_each_game_out(const Recency<Real>& recency, const Column<Real>& x) {
-    constexpr double kMostLeverage =
-        20;  // Beyond this, the other games say nothing about the pair.
+  std::array<Real, 3> leave_each_game_out(const Link<Real>& link, const Column<Real>& x,
+                                          bool softened) {
+    constexpr Element<Real> kMostLeverage = 20;  // Beyond this, the others say nothing of the pair.
     const Games& games = training_->games();
-    const Graph& graph = training_->graph();
-    const Real home = linear_.home_advantage(x);
     struct Side {
       Real rating, weight;
     };
     Buffer<Side> sides(games.competitors);
-    for (std::size_t code = 0; code < games.competitors; ++code) {
-      if (const Node node = graph.node_of[code]; node < graph.nodes) {
-        sides[code] = {.rating = x[node], .weight = linear_.hessian().diagonal[node]};
-      }
-    }
-    return training_->team.template sum<Moments>(games.size(), [&](std::size_t g, Moments& sums) {
-      const Side& a = sides[games.side_a(g)];
-      const Side& b = sides[games.side_b(g)];
-      const Real fitted = a.rating - b.rating + home * splat<Real>(games.home_of(g));
-      // A weight of 2 stands for two games, and only one of them is left out.
-      const Real out = recency.fading(g) * splat<Real>(std::min(games.weight_of(g), 1.0));
-      const Real own = out * (a.weight + b.weight - 2 * out);
-      const Real others = (a.weight - out) * (b.weight - out);
-      const Mask<Real> informed = own < others * splat<Real>(kMostLeverage) && own > 0;
-      const Real forecast = informed ? fitted + own / others * (fitted - margin_[g]) : Real{};
-      const Real weight = recency(g);
-      sums.weight += widen(weight);
-      sums.margin_squared += widen(weight * margin_[g] * margin_[g]);
-      sums.forecast_times_result += widen(weight * forecast * splat<Real>(games.result[g] - 0.5));
-      margin_[g] = forecast;
-      weight_[g] = weight;
+    training_->team.for_items(sides.size(), [&](std::size_t code) {
+      sides[code] = {
+          .rating = entry_of(training_->graph(), x, code),
+          .weight = entry_of(training_->graph(), linear_.newton.hessian().diagonal, code)};
     });
+    return total_packs<Real, 3>(
+               training_->team, by_game_.packs(),
+               [&, side = sides.data()](std::size_t k, auto& seen) {
+                 const auto weight_a =
+                     of_games(k, [&](std::size_t g) { return side[games.a[g]].weight; });
+                 const auto weight_b =
+                     of_games(k, [&](std::size_t g) { return side[games.b[g]].weight; });
+                 auto fitted = of_games(k, [&](std::size_t g) {
+                   return side[games.a[g]].rating - side[games.b[g]].rating;
+                 });
+                 if (!games.home.empty()) {
+                   fitted += packed(link.home_advantage) *
+                             of_games(k, [&](std::size_t g) { return splat<Real>(games.home[g]); });
+                 }
+                 for (std::size_t c = 0; c < link.coefficients.size(); ++c) {
+                   fitted += packed(link.coefficients[c]) * of_column(k, games.covariates[c]);
+                 }
+                 Pack<Real> out = weights(k);
+                 if (!games.weight.empty()) {  // A weight of 2 stands for two games, and only one
+                                               // is left out.
+                   out /= max(of_column(k, games.weight), splat<Pack<Real>>(1));
+                 }
+                 const Pack<Real> margin = softened ? by_game_.pack(k) : of_column(k, games.margin);
+                 const Pack<Real> own = out * (weight_a + weight_b - 2 * out);
+                 const Pack<Real> others = (weight_a - out) * (weight_b - out);
+                 const auto informed = own < others * kMostLeverage && own > 0;
+                 const Pack<Real> forecast =
+                     informed ? fitted + own / others * (fitted - margin) : Pack<Real>{};
+                 by_game_.pack(k) = forecast;
+                 seen.sum[0] += weights(k);
+                 seen.sum[1] += weights(k) * margin * margin;
+                 seen.sum[2] +=
+                     weights(k) * forecast * (of_column(k, games.result) - splat<Pack<Real>>(0.5));
+               })
+        .sum;
   }
 
   /// Logistic regression of results on those forecasts, with no intercept. A gamma prior, worth
   /// a few games, keeps the slope positive and near 1 / (a typical margin).
-  Real fit_slope(const Recency<Real>& recency, const Column<Real>& x) {
+  Real fit_slope(const Settings<Real>& settings, const Column<Real>& x, bool softened) {
     constexpr Element<Real> kPrior = 2;
     const Team& team = training_->team;
-    if (weight_.empty()) {
-      weight_ = Column<Real>(margin_.size(), team);
+    make_room(by_game_);
+    if (!training_->recency.is_uniform() || !weight_.empty()) {
+      make_room(weight_);
+      team.for_items(weight_.size(), [&](std::size_t g) { weight_[g] = training_->recency(g); });
     }
-    const Moments moments = leave_each_game_out(recency, x);
-    const Real mean_square = narrow(moments.margin_squared / moments.weight);
-    const Real typical = mean_square > 0 ? sqrt(mean_square) : splat<Real>(1);
-    const auto newton_step = [&](Real slope) {
+    const auto [weight, squares, agreement] =
+        leave_each_game_out(linear_.link(settings, x, Real{}, Real{}), x, softened);
+    const Real typical = squares > 0 ? sqrt(squares / weight) : splat<Real>(1);
+    const auto newton_step = [&, observed = agreement](Real slope) {
       const auto expected = total_packs<Real, 2>(
-          team, margin_.packs(), [&, s = packed(slope)](std::size_t k, auto& seen) {
-            const Pack<Real> p = sigmoid(clamp(s * margin_.pack(k), -kSurest, kSurest));
-            const Pack<Real> weighted = weight_.pack(k) * margin_.pack(k);
+          team, by_game_.packs(), [&, s = packed(slope)](std::size_t k, auto& seen) {
+            const Pack<Real> p = sigmoid(clamp(s * by_game_.pack(k), -kSurest, kSurest));
+            const Pack<Real> weighted = weights(k) * by_game_.pack(k);
             seen.sum[0] += weighted * (p - splat<Pack<Real>>(0.5));
-            seen.sum[1] += weighted * margin_.pack(k) * p * (1 - p);
+            seen.sum[1] += weighted * by_game_.pack(k) * p * (1 - p);
           });
-      const Real gradient =
-          expected.sum[0] - narrow(moments.forecast_times_result) + kPrior * (typical - 1 / slope);
+      const Real gradient = expected.sum[0] - observed + kPrior * (typical - 1 / slope);
       return max(slope - gradient / (expected.sum[1] + kPrior / (slope * slope)), slope / 2);
     };
     return find_root(2 / typical, 0, newton_step);
@@ -128,13 +161,15 @@ class Massey {
 
   Training<Real>* training_;
   LinearModel<Real, SquaredLoss> linear_;
-  Column<Real> margin_;  ///< By game.
-  Column<Real> weight_;  ///< By game, when the slope is fitted.
+  Column<Real>
+      by_game_;          ///< Softened margins, and later the forecasts that the slope is fitted to.
+  Column<Real> weight_;  ///< By game, unless all are 1.
+  Real unit_{};
   Real slope_{};
 };
 
 }  // namespace
 
-Kernel massey() { return batch_kernel<Massey>(); }
+Kernel massey() { return BatchKernel<Massey>::kernel(); }
 
 }  // namespace formbook::FORMBOOK_ISA

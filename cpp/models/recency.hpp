@@ -4,12 +4,16 @@
 #include "core/column.hpp"
 #include "core/schedule.hpp"
 #include "core/settings.hpp"
+#include "models/resampling.hpp"
 
 namespace formbook::FORMBOOK_ISA {
 
 template <class Real>
 class Recency {
  public:
+  /// With the games' own weights alone.
+  explicit Recency(const Games& games) : games_(&games) {}
+
   Recency(const Schedule& schedule, const Settings<Real>& settings, const Team& team)
       : games_(&schedule.games) {
     const Real half_life = settings.value_or("half_life", Real{});
@@ -24,6 +28,9 @@ class Recency {
     if (!games_->season.empty() && any(season_weight != 1)) {
       const Pack<Real> log_step = log(packed(max(season_weight, splat<Real>(kTiny<Lanes>))));
       by_season_ = Factor(schedule.seasons(), team, [&](Pack<Real> age) { return age * log_step; });
+    }
+    if (!games_->cluster.empty()) {
+      by_cluster_ = cluster_factors(*games_, settings, team);
     }
   }
 
@@ -40,8 +47,19 @@ class Recency {
     return by_time_.log_at(g) + by_season_.log_at(g);
   }
 
-  Real operator()(std::size_t g) const {
-    return games_->weight.empty() ? fading(g) : fading(g) * splat<Real>(games_->weight[g]);
+  /// The part that they do not: the game's own weight, as a bootstrap may have redrawn it.
+  [[nodiscard]] Real given(std::size_t g) const {
+    const Real weight = splat<Real>(games_->weight_of(g));
+    return by_cluster_.empty() ? weight
+                               : weight * by_cluster_[static_cast<std::size_t>(games_->cluster[g])];
+  }
+
+  Real operator()(std::size_t g) const { return fading(g) * given(g); }
+
+  /// Whether every weight is 1.
+  [[nodiscard]] bool is_uniform() const {
+    return by_time_.tick_of == nullptr && by_season_.tick_of == nullptr && by_cluster_.empty() &&
+           games_->weight.empty();
   }
 
  private:
@@ -92,6 +110,7 @@ class Recency {
   const Games* games_;
   Factor by_time_;
   Factor by_season_;
+  Column<Real> by_cluster_;
 };
 
 }  // namespace formbook::FORMBOOK_ISA

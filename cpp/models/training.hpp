@@ -2,26 +2,11 @@
 #pragma once
 
 #include "core/pair_sums.hpp"
-#include "models/forecast.hpp"
+#include "models/link.hpp"
 #include "models/recency.hpp"
 #include "solve/root.hpp"
 
 namespace formbook::FORMBOOK_ISA {
-
-/// How ratings become a forecast. Its log-odds are slope (r_a - r_b) + home h.
-template <class Real>
-struct Link {
-  Real slope{};
-  Real home{};
-  Real home_advantage{};  ///< In the units of the ratings, for margins.
-  Real prior{};           ///< The rating of a competitor who has not been seen.
-  Real draw{};            ///< Davidson's nu.
-
-  [[nodiscard]] Forecast<Real> operator()(Real lead, int home_side) const {
-    const Real side = splat<Real>(home_side);
-    return split_score(slope * lead + home * side, draw, lead + home_advantage * side);
-  }
-};
 
 template <class Real>
 class Training {
@@ -29,49 +14,50 @@ class Training {
   Training(const Schedule& training, const Team& threads)
       : schedule(&training),
         team(threads),
+        recency(training.games),
         weight(graph().pairs(), team),
         scratch(graph().pairs(), team),
         observed(graph().unknowns(), team) {}
 
   const Schedule* schedule;
   Team team;
+  Recency<Real> recency;
   Column<Real> weight;    ///< By pair.
   Column<Real> scratch;   ///< By pair, for anyone's passing use.
-  Column<Real> observed;  ///< By node, the weighted sum of its outcomes; then that of home sides.
+  Column<Real> observed;  ///< By unknown: the weighted sum of the outcomes that it has a part in.
 
   [[nodiscard]] const Games& games() const { return schedule->games; }
   [[nodiscard]] const Graph& graph() const { return schedule->graph; }
 
+  /// Weighs the games by these settings, for the calls that follow.
+  void weigh(const Settings<Real>& settings) { recency = Recency<Real>(*schedule, settings, team); }
+
   /// outcome_of(game) is side a's, on a scale where b's is its negative.
   template <class OutcomeOf>
-  void gather(const Recency<Real>& recency, const OutcomeOf& outcome_of) {
-    const auto evidence_of = [&, result = games().result](std::size_t g) {
-      const Real w = recency(g);
-      const Real is_draw = splat<Real>(static_cast<double>(static_cast<int>(result[g] == 0.5)));
-      return Evidence<Real>{.weight = w, .lead = w * outcome_of(g), .drawn = w * is_draw};
+  void gather(const Settings<Real>& settings, const OutcomeOf& outcome_of) {
+    const auto with_weights = [&](const auto& weight_of) {
+      const auto evidence_of = [=](std::size_t g) {
+        const Real w = weight_of(g);
+        return Evidence<Real>{.weight = w, .lead = w * outcome_of(g)};
+      };
+      sum_by_pair(games(), graph(), team, evidence_of, weight, scratch);
     };
-    drawn_ = sum_by_pair(games(), graph(), team, evidence_of, weight, scratch);
+    if (recency.is_uniform()) {
+      with_weights([](std::size_t) { return splat<Real>(1); });
+    } else {
+      with_weights(std::cref(recency));
+    }
     observed.clear(team);
-    const Real at_home = graph().template sum_rows<Real>(team, [&](const Row& row) {
-      Real own{};
-      Real own_at_home{};
-      for (const Pair pair : row.pairs) {
-        const Real lead = scratch[pair];
-        own += lead;
-        own_at_home += lead * splat<Real>(graph().home[pair]);
-        observed[graph().opponent[pair]] -= lead;
-      }
-      observed[row.node] += own;
-      return own_at_home;
-    });
-    if (graph().has_home) {
-      observed[graph().nodes] = at_home;
+    add_to_unknowns(
+        graph(), team, [lead = scratch.data()](Pair pair) { return lead[pair]; }, observed);
+    if (!games().cluster.empty()) {
+      jitter(settings);
     }
   }
 
   /// With results as the outcomes.
-  void gather_results(const Recency<Real>& recency) {
-    gather(recency,
+  void gather_results(const Settings<Real>& settings) {
+    gather(settings,
            [result = games().result](std::size_t g) { return splat<Real>(result[g] - 0.5); });
   }
 
@@ -98,20 +84,63 @@ class Training {
                         home_term[static_cast<std::size_t>(graph().home[pair] + 1)];
       }
     });
+    for (std::size_t c = 0; c < link.effects.size(); ++c) {
+      const Covariate& covariate = graph().covariates[c];
+      team.for_items(scratch.size(), [&](std::size_t pair) {
+        scratch[pair] += link.effects[c] * splat<Real>(covariate.scale * covariate.values[pair]);
+      });
+    }
+  }
+
+  /// Gives the link the setting "draw", or else fits it.
+  void add_draws(const Settings<Real>& settings, const Column<Real>& rating, Link<Real>& link) {
+    link.draw =
+        settings.value_or("draw", any(is_nan(settings["draw"])) ? fit_draws(rating, link) : Real{});
+  }
+
+ private:
+  static constexpr double kMostDrawish = 100;
+
+  void jitter(const Settings<Real>& settings) {
+    Column<Real> totals(graph().unknowns(), team);
+    total_weights(totals);
+    const auto variance_of = [&, prior = settings["prior_noise"],
+                              game = settings["game_noise"]](std::size_t node) {
+      return prior + game * min(totals[node], splat<Real>(1));
+    };
+    add_noise(schedule->groups(), settings, variance_of, observed);
+  }
+
+  [[nodiscard]] Real weight_of_draws() const {
+    const std::span<const double> result = games().result;
+    if (recency.is_uniform()) {
+      return splat<Real>(static_cast<double>(team.sum<std::size_t>(
+          result.size(),
+          [=](std::size_t g, std::size_t& draws) { draws += result[g] == 0.5 ? 1 : 0; })));
+    }
+    return sum_packs<Real>(team, pack_count<Real>(result.size()), [&](std::size_t k) {
+      const auto results =
+          pack_of<Real>(result.size(), k, [&](std::size_t g) { return splat<Real>(result[g]); });
+      return results == splat<Pack<Real>>(0.5) ? pack_of<Real>(result.size(), k, recency)
+                                               : Pack<Real>{};
+    });
   }
 
   /// The nu at which these games are expected to have as many draws as they had.
   Real fit_draws(const Column<Real>& rating, const Link<Real>& link) {
-    if (!any(drawn_ > 0)) {
+    const Real drawn = weight_of_draws();
+    if (!any(drawn > 0)) {
       return Real{};
     }
     store_log_odds(rating, link);
-    const Real total = sum_packs<Real>(team, weight.packs(), [&](std::size_t k) {
-      scratch.pack(k) = score_variance(scratch.pack(k));
-      return weight.pack(k);
-    });
-    const Real share = drawn_ / (total + 1);  // One more decisive game, in case all were drawn.
-    const auto newton_step = [&](Real nu) {
+    const auto [total, spread] =
+        total_packs<Real, 2>(team, weight.packs(), [&](std::size_t k, auto& seen) {
+          scratch.pack(k) = score_variance(scratch.pack(k));
+          seen.sum[0] += weight.pack(k);
+          seen.sum[1] += weight.pack(k) * scratch.pack(k);
+        }).sum;
+    const Real share = drawn / (total + 1);  // One more decisive game, in case all were drawn.
+    const auto newton_step = [&, all = total](Real nu) {
       const auto expected = total_packs<Real, 2>(
           team, weight.packs(), [&, v = packed(nu)](std::size_t k, auto& seen) {
             const Pack<Real> variance = scratch.pack(k);
@@ -120,15 +149,13 @@ class Training {
             seen.sum[0] += 4 * v * common * root * (v + root);  // Draws,
             seen.sum[1] += 64 * common * variance;              // and their derivative in nu.
           });
-      return clamp(nu + ratio(share * total - expected.sum[0], expected.sum[1]), 0, kMostDrawish);
+      return clamp(nu + ratio(share * all - expected.sum[0], expected.sum[1]), 0, kMostDrawish);
     };
-    // Even games have the most draws, so this starts below the root and climbs to it.
-    return find_root(clamp(2 * share / (1 - share), 0, kMostDrawish), 0, newton_step);
+    // The answer if all games were equally lopsided. It is close, so few steps follow.
+    const Real win_times_loss = spread / total - share / 2 + share * share / 4;
+    const Real guess = share / sqrt(max(win_times_loss, (1 - share) * (1 - share) / 16));
+    return find_root(clamp(guess, 0, kMostDrawish), 0, newton_step);
   }
-
- private:
-  static constexpr double kMostDrawish = 100;
-  Real drawn_{};
 };
 
 /// The largest error allowed in a rating.
@@ -136,8 +163,8 @@ template <class Real>
 Real tolerance(const Settings<Real>& settings, const Graph& graph) {
   constexpr std::size_t kSmall = 5000;  // Up to here, the last digits cost no noticeable time.
   const Real asked =
-      settings.value_or("tolerance", splat<Real>(graph.pairs() <= kSmall ? 1e-10 : 5e-6));
-  return Scalar<Real> ? asked : max(asked, splat<Real>(4e-5));
+      settings.value_or("tolerance", splat<Real>(graph.pairs() <= kSmall ? 1e-10 : 1e-5));
+  return Scalar<Real> ? asked : max(asked, splat<Real>(1e-4));
 }
 
 }  // namespace formbook::FORMBOOK_ISA

@@ -1,6 +1,9 @@
 // Preconditioned conjugate gradients (Hestenes and Stiefel) for Hessian * x = residual.
 //
 // Every lane has its own step lengths. A lane that has finished takes steps of length zero.
+//
+// Raising all ratings together is the slowest mode of a schedule, and its answer is known: leave
+// the mean alone. Taking it out of every direction saves about a fifth of the iterations.
 #pragma once
 
 #include <optional>
@@ -14,6 +17,7 @@ template <class Real>
 struct ResidualSize {
   Real energy;   ///< r . z
   Real largest;  ///< max |z|
+  Real mean;     ///< Of z, over the nodes.
 };
 
 template <class Real>
@@ -27,7 +31,8 @@ class ConjugateGradients {
     int iterations;
   };
   struct Result {
-    Real gain{};  ///< x . residual, for the residual that was given.
+    Real gain{};   ///< x . residual, for the residual that was given.
+    Real error{};  ///< In the worst unknown, as estimated.
     int iterations = 0;
   };
 
@@ -39,6 +44,8 @@ class ConjugateGradients {
 
   /// The error in x for each unit of max |z|. Solving raises it as it finds slow modes.
   Real amplification{};
+  /// Whether x must leave the mean rating as it is. That is right if all share one ridge.
+  bool keeps_mean = true;
 
   [[nodiscard]] bool uses_forest() const { return forest_.has_value(); }
   void use_forest(const Forest& forest) { forest_.emplace(forest, work_.size(), team_); }
@@ -81,6 +88,7 @@ class ConjugateGradients {
     team_.for_items(x.packs(), [&, length = packed(alpha)](std::size_t k) {
       x.pack(k) += length * direction_.pack(k);
     });
+    result.error = size_.largest * amplification;
     return result;
   }
 
@@ -88,9 +96,12 @@ class ConjugateGradients {
   /// Takes the last step, turns the direction, and leaves Hessian * direction in `work_`.
   /// These share a loop because the vectors of a sweep do not fit the nearest caches.
   Real advance(Column<Real>& x, Pack<Real> alpha, Pack<Real> beta, Pack<Real> running) {
-    team_.for_items(x.packs(), [&](std::size_t k) {
+    const Pack<Real> mean = packed(keeps_mean ? size_.mean : Real{});
+    const std::size_t nodes = hessian_->graph->nodes;
+    team_.for_items(x.packs(), [&, alpha, beta, running, mean, nodes](std::size_t k) {
       x.pack(k) += alpha * direction_.pack(k);
-      const Pack<Real> turned = running * work_.pack(k) + beta * direction_.pack(k);
+      const Pack<Real> turned =
+          running * (work_.pack(k) - mean * ones_below<Real>(nodes, k)) + beta * direction_.pack(k);
       direction_.pack(k) = turned;
       work_.pack(k) = hessian_->diagonal.pack(k) * turned;
     });
@@ -101,14 +112,18 @@ class ConjugateGradients {
   /// Leaves z in `work_`. updated(pack) brings that part of the residual up to date.
   template <class Updated>
   ResidualSize<Real> precondition(const Updated& updated, const Column<Real>& residual) {
+    const std::size_t nodes = hessian_->graph->nodes;
     const auto measure = [&](const auto& r_and_z) {
       const auto totals =
-          total_packs<Real, 1>(team_, work_.packs(), [&](std::size_t k, auto& seen) {
+          total_packs<Real, 2>(team_, work_.packs(), [&](std::size_t k, auto& seen) {
             const auto [r, z] = r_and_z(k);
             seen.sum[0] += r * z;
+            seen.sum[1] += z * ones_below<Real>(nodes, k);
             seen.peak = max(seen.peak, abs(z));
           });
-      return ResidualSize<Real>{.energy = totals.sum[0], .largest = totals.peak};
+      return ResidualSize<Real>{.energy = totals.sum[0],
+                                .largest = totals.peak,
+                                .mean = totals.sum[1] / splat<Real>(static_cast<double>(nodes))};
     };
     if (forest_) {
       team_.for_items(work_.packs(), updated);

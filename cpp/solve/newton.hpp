@@ -24,9 +24,16 @@ class Newton {
 
   [[nodiscard]] const Hessian<Real>& hessian() const { return regression_.hessian; }
 
+  /// Preconditions along these chains from the start. They must outlive the solver.
+  void use_forest(const Forest& forest) { solver_.use_forest(forest); }
+
   /// Moves x to within `tolerance` of the minimum.
   Outcome<Real> minimise(const Objective<Real>& objective, Column<Real>& x, Real tolerance) {
     Outcome<Real> outcome;
+    solver_.keeps_mean = objective.ridge_share == nullptr;
+    if (solver_.keeps_mean) {
+      centre(objective, x);
+    }
     Real largest = regression_.linearise(objective, x);
     solver_.amplification = least_amplification(objective);
     Real last_move{};
@@ -48,14 +55,25 @@ class Newton {
       const int patience = solver_.uses_forest() ? kMostIterations : kIterationsBeforeForest;
       const auto solved = solver_.solve(regression_.descent, step_, active,
                                         {.reduction = reduction(size.largest),
-                                         .error = tolerance / 2,
+                                         .error = tolerance * splat<Real>(0.9),
                                          .noise = noise / 2,
                                          .iterations = patience});
       outcome.passes += solved.iterations;
       if (solved.iterations == kIterationsBeforeForest && !solver_.uses_forest()) {
         solver_.use_forest(schedule_->forest());
       }
-      last_move = take_step(objective, x, solved.gain, largest, outcome.passes);
+      last_move = largest_magnitude(team_, step_);
+      // What a step leaves undone is about its square, so the last needs no further look.
+      const Mask<Real> short_step = (Loss::kQuadratic ? last_move * 100 * kEpsilon<Real>
+                                                      : last_move * last_move) <= tolerance / 2;
+      if (all(!active || (short_step && solved.error <= tolerance))) {
+        move(x, splat<Real>(1));
+        outcome.error = active ? solved.error : outcome.error;
+        outcome.converged = !outcome.diverged;
+        ++outcome.steps;
+        break;
+      }
+      last_move *= take_step(objective, x, solved.gain, last_move, largest, outcome.passes);
     }
     centre_groups(objective, x);
     return outcome;
@@ -96,15 +114,18 @@ class Newton {
     return unbounded && flattest.peak > splat<Real>(Scalar<Real> ? 1e9 : 1e4);
   }
 
-  /// Moves along `step_`, linearises there, and returns how far the farthest unknown went.
-  Real take_step(const Objective<Real>& objective, Column<Real>& x, Real gain, Real& largest,
-                 int& passes) {
-    const Real full_move = largest_magnitude(team_, step_);
+  void move(Column<Real>& x, Real length) const {
+    team_.for_items(x.packs(),
+                    [&, by = packed(length)](std::size_t k) { x.pack(k) += by * step_.pack(k); });
+  }
+
+  /// Moves along `step_`, linearises there, and returns the share of the step that was taken.
+  Real take_step(const Objective<Real>& objective, Column<Real>& x, Real gain, Real full_move,
+                 Real& largest, int& passes) {
     const Real farthest = Loss::kQuadratic ? full_move : max(largest, splat<Real>(3));
     Real length = full_move > farthest ? farthest / full_move : splat<Real>(1);
     for (Real change = length;; length += change) {
-      team_.for_items(x.packs(),
-                      [&, by = packed(change)](std::size_t k) { x.pack(k) += by * step_.pack(k); });
+      move(x, change);
       largest = regression_.linearise(objective, x);
       ++passes;
       const Mask<Real> risky = length * full_move > splat<Real>(kSafeMove);
@@ -117,13 +138,27 @@ class Newton {
       }
       change = overshot ? -length / 2 : Real{};
     }
-    return length * full_move;
+    return length;
   }
 
-  /// At the minimum, each group's mean rating is its mean prior. With no ridge, that is a
-  /// convention.
+  /// Gives the ratings the mean of their priors, which the steps then keep.
+  void centre(const Objective<Real>& objective, Column<Real>& x) const {
+    const std::size_t nodes = schedule_->graph.nodes;
+    const Real excess = sum_packs<Real>(team_, x.packs(), [&](std::size_t k) {
+      const Pack<Real> prior = objective.prior != nullptr ? objective.prior->pack(k) : Pack<Real>{};
+      return (x.pack(k) - prior) * ones_below<Real>(nodes, k);
+    });
+    const Pack<Real> mean = packed(excess / splat<Real>(static_cast<double>(nodes)));
+    team_.for_items(x.packs(),
+                    [&](std::size_t k) { x.pack(k) -= mean * ones_below<Real>(nodes, k); });
+  }
+
+  /// At the minimum, the same holds in each group. With no ridge, that is a convention.
   void centre_groups(const Objective<Real>& objective, Column<Real>& x) const {
     const Groups& groups = schedule_->groups();
+    if (groups.sizes.size() == 1 || objective.ridge_share != nullptr) {
+      return;
+    }
     std::vector<Wide<Real>> excess(groups.sizes.size());
     for (std::size_t node = 0; node < groups.group_of.size(); ++node) {
       const Real prior = objective.prior != nullptr ? (*objective.prior)[node] : Real{};

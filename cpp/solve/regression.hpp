@@ -1,61 +1,25 @@
 // One weighted regression on the schedule graph, for any loss with a canonical link.
 //
-// With d = r_i - r_j + gamma home for the pair (i, j), it is the objective
+// With d = r_i - r_j + gamma home + beta . covariates for the pair (i, j), it is the objective
 //
 //     sum over pairs of  weight A(d) - lead d + spring (r_i - r_j)^2 / 2
-//     + ridge |r - prior|^2 / 2 + coefficient_ridge gamma^2 / 2.
+//     + ridge |r - prior|^2 / 2 + coefficient_ridge (gamma^2 + |beta|^2) / 2.
 //
 // The term in `lead` is linear, so it is kept as one number for each unknown.
 #pragma once
 
 #include "solve/hessian.hpp"
+#include "solve/losses.hpp"
 
 namespace formbook::FORMBOOK_ISA {
 
-/// A'(d) and A''(d).
-template <class Real>
-struct Derivatives {
-  Real mean, variance;
-};
-
-// A loss sees d = own + home - other through `lift` of each term, so that whatever is slow to
-// compute is computed once for a node and not once for a pair.
-
-/// A(d) = d^2 / 2.
-struct SquaredLoss {
-  static constexpr bool kQuadratic = true;
-  template <class V>
-  static V lift(V term) {
-    return term;
-  }
-  template <class Real>
-  static Derivatives<Real> at(Real own, Real home, Real other) {
-    return {.mean = own + home - other, .variance = splat<Real>(1)};
-  }
-};
-
-/// A(d) = log cosh(d / 2): the log loss of a result that is measured from one half.
-struct LogisticLoss {
-  static constexpr bool kQuadratic = false;
-  template <class V>
-  static V lift(V term) {
-    return exp(term);
-  }
-  template <class Real>
-  static Derivatives<Real> at(Real own, Real home, Real other) {
-    const Real strength = own * home;
-    const Real inverse_total = 1 / (strength + other);
-    const Real win = strength * inverse_total;
-    return {.mean = win - splat<Real>(0.5), .variance = win * (other * inverse_total)};
-  }
-};
-
 template <class Real>
 struct Objective {
-  const Column<Real>* weight = nullptr;    ///< By pair.
-  const Column<Real>* observed = nullptr;  ///< By unknown: the sum of lead * dd/dunknown.
-  const Column<Real>* spring = nullptr;    ///< By pair; optional.
-  const Column<Real>* prior = nullptr;     ///< By unknown; optional.
+  const Column<Real>* weight = nullptr;       ///< By pair.
+  const Column<Real>* observed = nullptr;     ///< By unknown: the sum of lead * dd/dunknown.
+  const Column<Real>* spring = nullptr;       ///< By pair; optional.
+  const Column<Real>* prior = nullptr;        ///< By unknown; optional.
+  const Column<Real>* ridge_share = nullptr;  ///< By unknown; optional. It multiplies the ridge.
   Real ridge{};
   Real coefficient_ridge{};
   Mask<Real> home_is_fixed{};
@@ -69,7 +33,9 @@ class Regression {
       : hessian(graph, pair_scratch, team),
         descent(hessian.diagonal.size(), team),
         team_(team),
-        lifted_(descent.size(), team) {}
+        lifted_(descent.size(), team),
+        slope_(graph.covariates.empty() ? 0 : graph.pairs(), team),
+        curvature_(slope_.size(), team) {}
 
   Hessian<Real> hessian;
   Column<Real> descent;  ///< Minus the gradient.
@@ -78,12 +44,10 @@ class Regression {
   Real linearise(const Objective<Real>& objective, const Column<Real>& x) {
     const Graph& graph = *hessian.graph;
     const Real largest = start_from_penalty(objective, x);
-    if (!Loss::kQuadratic && any(largest > splat<Real>(kExpLimit<Real> / 2))) {
-      add_pairs<Path::kGeneral>(objective, x);  // Lifted ratings would overflow.
-    } else if (objective.spring != nullptr) {
-      add_pairs<Path::kSprings>(objective, x);
-    } else {
-      add_pairs<Path::kPlain>(objective, x);
+    if (!graph.covariates.empty()) {
+      add_covariates(objective, x);
+    } else if constexpr (Loss::kSymmetric) {
+      add_plain_pairs(objective, x, largest);
     }
     if (graph.has_home) {
       Real& curvature = hessian.diagonal[graph.nodes];
@@ -93,17 +57,18 @@ class Regression {
   }
 
  private:
-  enum class Path : std::uint8_t { kPlain, kSprings, kGeneral };
-
   Real start_from_penalty(const Objective<Real>& objective, const Column<Real>& x) {
-    const Pack<Real> ridge = packed(objective.ridge);
-    const auto totals = total_packs<Real, 0>(team_, x.packs(), [&](std::size_t k, auto& seen) {
-      const Pack<Real> prior = objective.prior != nullptr ? objective.prior->pack(k) : Pack<Real>{};
-      descent.pack(k) = objective.observed->pack(k) - ridge * (x.pack(k) - prior);
-      hessian.diagonal.pack(k) = ridge;
-      lifted_.pack(k) = Loss::lift(x.pack(k));
-      seen.peak = max(seen.peak, abs(x.pack(k)));
-    });
+    const auto totals = total_packs<Real, 0>(
+        team_, x.packs(), [&, whole = packed(objective.ridge)](std::size_t k, auto& seen) {
+          const Pack<Real> prior =
+              objective.prior != nullptr ? objective.prior->pack(k) : Pack<Real>{};
+          const Pack<Real> ridge =
+              objective.ridge_share != nullptr ? whole * objective.ridge_share->pack(k) : whole;
+          descent.pack(k) = objective.observed->pack(k) - ridge * (x.pack(k) - prior);
+          hessian.diagonal.pack(k) = ridge;
+          lifted_.pack(k) = Loss::lift(x.pack(k));
+          seen.peak = max(seen.peak, abs(x.pack(k)));
+        });
     for (std::size_t i = hessian.graph->nodes; i < x.size(); ++i) {
       descent[i] = (*objective.observed)[i] - objective.coefficient_ridge * x[i];
       hessian.diagonal[i] = objective.coefficient_ridge;
@@ -114,73 +79,123 @@ class Regression {
     return totals.peak;
   }
 
-  template <Path kPath>
-  void add_pairs(const Objective<Real>& objective, const Column<Real>& x) {
-    if (hessian.graph->has_home) {
-      add_pairs<kPath, true>(objective, x);
+  /// The loss's derivatives at a difference, without the shortcut of lifted ratings.
+  static Derivatives<Real> at(Real difference) {
+    return Loss::at(Loss::lift(difference), Loss::lift(Real{}), Loss::lift(Real{}));
+  }
+
+  void add_plain_pairs(const Objective<Real>& objective, const Column<Real>& x, Real largest) {
+    const Graph& graph = *hessian.graph;
+    if (!Loss::kQuadratic && any(largest > splat<Real>(kExpLimit<Real> / 2))) {
+      // Lifted ratings would overflow.
+      add_pairs<true, true>(objective, x, [&](Node node, Pair pair, Node, std::size_t) {
+        return at(difference(graph, x, node, pair));
+      });
+      return;
+    }
+    const Real gamma = graph.has_home ? x[graph.nodes] : Real{};
+    const std::array home_term{Loss::lift(-gamma), Loss::lift(Real{}), Loss::lift(gamma)};
+    const auto from_lifted = [&home_term, lifted = lifted_.data()](Node node, Pair, Node other,
+                                                                   std::size_t venue) {
+      return Loss::at(lifted[node], home_term[venue], lifted[other]);
+    };
+    if (objective.spring != nullptr) {
+      add_pairs<true, true>(objective, x, from_lifted);
+    } else if (graph.has_home) {
+      add_pairs<true, false>(objective, x, from_lifted);
     } else {
-      add_pairs<kPath, false>(objective, x);
+      add_pairs<false, false>(objective, x, from_lifted);
     }
   }
 
-  template <Path kPath, bool kHome>
-  void add_pairs(const Objective<Real>& objective, const Column<Real>& x) {
+  /// The flags leave out, at compile time, terms that are known to be absent.
+  template <bool kHome, bool kSprings, class DerivativesOf>
+  void add_pairs(const Objective<Real>& objective, const Column<Real>& x,
+                 const DerivativesOf& derivatives_of) {
     const Graph& graph = *hessian.graph;
-    const Real gamma = kHome ? x[graph.nodes] : Real{};
     const std::array side{splat<Real>(-1), Real{}, splat<Real>(1)};
-    const std::array home_term{Loss::lift(-gamma), Loss::lift(Real{}), Loss::lift(gamma)};
+    const Node* const opponent = graph.opponent.data();
+    const std::int8_t* const home = graph.home.data();
+    const Real* const rating = x.data();
     const Real* const weight = objective.weight->data();
+    const Real* const spring = objective.spring != nullptr ? objective.spring->data() : nullptr;
+    Real* const downhill = descent.data();
+    Real* const diagonal = hessian.diagonal.data();
     Real* const coupling = hessian.coupling->data();
-    Real* const border = kHome ? hessian.borders[0].data() : nullptr;
+    // Without a home term, what is added to its border is zero, and may go anywhere.
+    Real* const border = graph.has_home ? hessian.borders[0].data() : diagonal;
 
-    const auto home_sums = graph.template sum_rows<Totals<Real, 2>>(team_, [&](const Row& row) {
-      const Real own = lifted_[row.node];
-      Real own_slope{};
-      Real own_curvature{};
-      Real own_border{};
-      Totals<Real, 2> for_home;
-      for (const Pair pair : row.pairs) {
-        const Node other = graph.opponent[pair];
-        const auto venue = static_cast<std::size_t>(kHome ? graph.home[pair] + 1 : 1);
-        const auto [mean, variance] =
-            kPath == Path::kGeneral
-                ? Loss::at(Loss::lift(x[row.node] - x[other] + side[venue] * gamma), home_term[1],
-                           home_term[1])
-                : Loss::at(own, home_term[venue], lifted_[other]);
-        Real slope = weight[pair] * mean;
-        Real curvature = weight[pair] * variance;
-        if constexpr (kHome) {
-          const Real cross = curvature * side[venue];
-          for_home.sum[0] += slope * side[venue];
-          for_home.sum[1] += cross * side[venue];
-          own_border += cross;
-          border[other] -= cross;
-        }
-        if (kPath != Path::kPlain && objective.spring != nullptr) {
-          slope += (*objective.spring)[pair] * (x[row.node] - x[other]);
-          curvature += (*objective.spring)[pair];
-        }
-        own_slope += slope;
-        own_curvature += curvature;
-        descent[other] += slope;
-        hessian.diagonal[other] += curvature;
-        coupling[pair] = -curvature;
-      }
-      descent[row.node] -= own_slope;
-      hessian.diagonal[row.node] += own_curvature;
-      if constexpr (kHome) {
-        border[row.node] += own_border;
-      }
-      return for_home;
-    });
-    if constexpr (kHome) {
+    const auto home_sums =
+        graph.template sum_rows<Totals<Real, 2>>(team_, [=, &side](const Row& row) {
+          Real own_slope{};
+          Real own_curvature{};
+          Real own_border{};
+          Totals<Real, 2> for_home;
+          for (const Pair pair : row.pairs) {
+            const Node other = opponent[pair];
+            const auto venue = static_cast<std::size_t>(kHome ? home[pair] + 1 : 1);
+            const auto [mean, variance] = derivatives_of(row.node, pair, other, venue);
+            Real slope = weight[pair] * mean;
+            Real curvature = weight[pair] * variance;
+            if constexpr (kHome) {
+              const Real cross = curvature * side[venue];
+              for_home.sum[0] += slope * side[venue];
+              for_home.sum[1] += cross * side[venue];
+              own_border += cross;
+              border[other] -= cross;
+            }
+            if (kSprings && spring != nullptr) {
+              slope += spring[pair] * (rating[row.node] - rating[other]);
+              curvature += spring[pair];
+            }
+            own_slope += slope;
+            own_curvature += curvature;
+            downhill[other] += slope;
+            diagonal[other] += curvature;
+            coupling[pair] = -curvature;
+          }
+          downhill[row.node] -= own_slope;
+          diagonal[row.node] += own_curvature;
+          if constexpr (kHome) {
+            border[row.node] += own_border;
+          }
+          return for_home;
+        });
+    if (graph.has_home) {
       descent[graph.nodes] -= home_sums.sum[0];
       hessian.diagonal[graph.nodes] += home_sums.sum[1];
     }
   }
 
+  /// Adds the pairs, and then fills in each covariate's row of the gradient and the Hessian.
+  void add_covariates(const Objective<Real>& objective, const Column<Real>& x) {
+    const Graph& graph = *hessian.graph;
+    add_pairs<true, true>(objective, x, [&](Node node, Pair pair, Node, std::size_t) {
+      const Real sign = splat<Real>(Loss::kSymmetric ? 1 : graph.covariates[0].values[pair]);
+      Derivatives<Real> found = at(sign * difference(graph, x, node, pair));
+      found.mean *= sign;
+      slope_[pair] = (*objective.weight)[pair] * found.mean;
+      curvature_[pair] = (*objective.weight)[pair] * found.variance;
+      return found;
+    });
+    for (std::size_t c = 0; c < graph.covariates.size(); ++c) {
+      const std::size_t unknown = graph.unknown_of_covariate(c);
+      const Buffer<double>& value = graph.covariates[c].values;
+      const auto cross = [&](Pair pair) { return curvature_[pair] * splat<Real>(value[pair]); };
+      Column<Real>& border = hessian.borders[unknown - graph.nodes];
+      add_to_unknowns(graph, team_, cross, border);
+      // Its last entries are with itself and later covariates, which hold them in their own.
+      hessian.diagonal[unknown] += border[unknown];
+      std::fill(border.data() + unknown, border.data() + border.size(), Real{});
+      descent[unknown] -=
+          along_covariate<Real>(graph, c, team_, [&](Pair pair) { return slope_[pair]; });
+    }
+  }
+
   Team team_;
   Column<Real> lifted_;
+  Column<Real> slope_;      ///< By pair, where there are covariates.
+  Column<Real> curvature_;  ///< The same, without the springs.
 };
 
 }  // namespace formbook::FORMBOOK_ISA

@@ -166,8 +166,11 @@ double score(const Fold& fold, std::span<const double> forecasts, Metric metric)
 
 }  // namespace
 
+Scans scans();
+
 Engine engine() {
   return {.lanes = kWidth<Lanes>,
+          .scans = scans(),
           .fit = fit,
           .details = details,
           .predict = predict,

@@ -7,6 +7,7 @@
 
 #include "core/candidates.hpp"
 #include "core/fit.hpp"
+#include "core/scan.hpp"
 #include "core/team.hpp"
 #include "tune/metric.hpp"
 
@@ -32,6 +33,7 @@ struct Evaluator {
 
 struct Engine {
   std::size_t lanes;
+  Scans scans;
   Fit (*fit)(const std::string& model, const Candidates& settings, const Games& games,
              const State& start, const Team& team);
   State::Arrays (*details)(const std::string& model, const Candidates& settings, const Games& games,

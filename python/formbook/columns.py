@@ -11,7 +11,7 @@ from formbook import _core
 from formbook.arrays import Array, Flags, Floats, factorise
 from formbook.errors import CellError, InputError
 from formbook.labels import as_label
-from formbook.runtime import thread_count
+from formbook.runtime import engine, thread_count
 
 LARGEST = 1e100
 """Sums of squares of numbers up to this size stay finite."""
@@ -57,7 +57,9 @@ def numbers(
     if column.dtype.kind not in "biuf":
         column = _convert_each(name, column, _number, np.float64, "is not a number")
     floats = column.astype(np.float64, copy=False)
-    copy, lowest, highest, missing = _core.copy_numbers(floats, thread_count(work=len(column)))
+    copy, lowest, highest, missing = _core.copy_numbers(
+        engine(), floats, thread_count(work=len(column))
+    )
     if lowest < -LARGEST or highest > LARGEST:
         refuse(name, column, np.abs(copy) > LARGEST, "is too large; give a finite number")
     if lowest < low or highest > high:
@@ -66,6 +68,11 @@ def numbers(
     if missing and complete:
         refuse(name, column, np.isnan(copy), "is missing; every game needs a value here")
     return copy, missing
+
+
+def results_of(margins: Floats) -> tuple[Floats, int]:
+    """The result that each margin implies, and how many are missing."""
+    return _core.results_of_margins(engine(), margins, thread_count(work=len(margins)))
 
 
 def venues(column: Array) -> Array:
@@ -157,7 +164,9 @@ def _date(value: object) -> np.datetime64:
 
 
 def _category(value: object) -> str | None:
-    return None if _is_missing(value) or value == "" else str(as_label(value) or value)
+    if _is_missing(value) or value == "":
+        return None
+    return str(value if (label := as_label(value)) is None else label)
 
 
 def _season(value: object) -> str:

@@ -314,9 +314,10 @@ def _outcomes(given: Mapping[str, Array], size: int) -> tuple[dict[str, Array], 
         found.setdefault("margin", found["score_a"] - found["score_b"])
     if "result" in given:
         result, missing = columns.numbers("result", given["result"], 0, 1)
+    elif found:
+        result, missing = columns.results_of(found["margin"])
     else:
-        result = (np.sign(found["margin"]) + 1) / 2 if found else np.full(size, np.nan)
-        missing = int(np.isnan(result).sum())
+        result, missing = np.full(size, np.nan), size
     return {"result": result} | found, missing
 
 

@@ -36,7 +36,7 @@ class CompiledModel(Model):
         """Raise ``InputError`` if these games cannot be fitted with any settings."""
 
     def check_solvable(self, games: Games) -> None:
-        """Raise ``InputError`` if these training games have no solution with these settings."""
+        """After a failed fit, raise an ``InputError`` that names the cause, if one can be found."""
 
     def failure(self, stop: int) -> ConvergenceError:
         """The error for a kernel that stopped without an answer."""
@@ -80,7 +80,6 @@ class CompiledModel(Model):
     def _learn(self, games: Games, n_threads: int | None) -> Learned:
         settings = self.settings()
         training = self.training_games(games)
-        self.check_solvable(training)
         coding, view = Coding.of(training, self.reads)
         threads = thread_count(n_threads, len(training))
         fitted = engine().fit(self.name, *self._encode(settings), view, ({}, {}), threads)
@@ -92,6 +91,7 @@ class CompiledModel(Model):
         """What a kernel returned, without the codes that had no games."""
         (by_competitor, shared), stop, error, steps, passes = fitted
         if stop:
+            self.check_solvable(training)
             raise self.failure(stop)
         seen = by_competitor["games"] > 0
         rows = slice(None) if seen.all() else seen

@@ -71,10 +71,10 @@ def _kernel_scores(
     model: CompiledModel, folds: list[Fold], metric: str, n_threads: int | None
 ) -> Floats:
     evaluator = Evaluator(model, folds, metric, n_threads, fits=4)
-    for training in evaluator.training:
-        model.check_solvable(training)
     scores = evaluator.score({}, exact=True)
     if stop := int(scores.stops.max()):
+        for training in evaluator.training:
+            model.check_solvable(training)
         raise model.failure(stop)
     return np.asarray(scores.by_fold[0])
 

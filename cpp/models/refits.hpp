@@ -1,0 +1,116 @@
+// The backtest of a model that fits all its games at once. Its solver is a class template on the
+// number type, with
+//
+//     Layout                               made from (Games, Team), and shared by all threads
+//     Solver(const Layout&, const Team&)
+//     Column<Real> x                       the start of a fit, and then its answer
+//     Outcome<Real> fit(const Settings<Real>&)
+//     forecaster(const Settings<Real>&, bool needs_draws)      a function of (games, game)
+//     void start_from(const Solver& earlier)                   which had fewer games
+#pragma once
+
+#include "core/column.hpp"
+#include "core/graph.hpp"
+#include "models/kernel.hpp"
+
+namespace formbook::FORMBOOK_ISA {
+
+/// Starts each node from its own rating in an earlier graph, and the coefficients from theirs.
+template <class Real>
+void carry_over(const Graph& before, const Column<Real>& earlier, const Graph& after,
+                Column<Real>& x) {
+  for (std::size_t code = 0; code < std::min(before.node_of.size(), after.node_of.size()); ++code) {
+    if (before.node_of[code] < before.nodes && after.node_of[code] < after.nodes) {
+      x[after.node_of[code]] = earlier[before.node_of[code]];
+    }
+  }
+  if (before.has_home == after.has_home) {
+    std::copy(earlier.data() + before.nodes, earlier.data() + earlier.size(),
+              x.data() + after.nodes);
+  }
+}
+
+namespace refits {
+
+template <class Real>
+void start_from_lanes(const std::array<int, kWidth<Real>>& source, Column<Real>& x) {
+  const Mask<Real> warm =
+      from_lanes<Real>([&](std::size_t to) { return source[to]; }) != Block<Real>::kCold;
+  for (std::size_t i = 0; i < x.size(); ++i) {
+    x[i] = warm ? shuffle(x[i], source) : Real{};
+  }
+}
+
+/// Fits, and forecasts the test games from `first` up to `last`.
+template <class Solver, class Real>
+Outcome<Real> run(Solver& solver, const Block<Real>& block, const Games& test, std::size_t first,
+                  std::size_t last) {
+  const Outcome<Real> outcome = solver.fit(block.rounds.front().settings);
+  for (const auto& [settings, sink] : block.rounds) {
+    const auto forecast = solver.forecaster(settings, block.needs_draws);
+    for (std::size_t g = first; g < last; ++g) {
+      sink->add(g, forecast(test, g));
+    }
+  }
+  return outcome;
+}
+
+/// A refit whenever more games are known, each starting from the one before.
+template <class Solver, class Real>
+Outcome<Real> walk(const Fold& fold, const Block<Real>& block, const Team& team) {
+  struct Stage {
+    Stage(const Games& games, const Team& threads)
+        : layout(games, threads), solver(layout, threads) {}
+    typename Solver::Layout layout;
+    Solver solver;
+  };
+  Outcome<Real> outcome{.converged = Real{} == 0};
+  std::unique_ptr<Stage> stage;
+  for (std::size_t first = 0, last = 0; first < fold.test.size(); first = last) {
+    while (last < fold.test.size() && fold.known[last] == fold.known[first]) {
+      ++last;
+    }
+    if (fold.known[first] == 0) {
+      for (const auto& round : block.rounds) {
+        for (std::size_t g = first; g < last; ++g) {
+          round.sink->add(g, split_score(Real{}, Real{}, Real{}));
+        }
+      }
+      continue;
+    }
+    auto next = std::make_unique<Stage>(fold.history.head(fold.known_at(first)), team);
+    if (stage) {
+      next->solver.start_from(stage->solver);
+    }
+    stage = std::move(next);
+    const Outcome<Real> latest = run(stage->solver, block, fold.test, first, last);
+    outcome.converged = outcome.converged && latest.converged;
+    outcome.diverged = outcome.diverged || latest.diverged;
+  }
+  return outcome;
+}
+
+template <template <class> class Solver>
+Backtest backtest(const Fold& fold, const Team& team) {
+  using Layout = typename Solver<double>::Layout;
+  const auto layout =
+      fold.known.empty() ? std::make_shared<const Layout>(fold.history, team) : nullptr;
+  const auto runners = [&]<class Real>(Real) {
+    return [&fold, layout](const Team& threads) -> Runner<Real> {
+      if (!layout) {
+        return [&fold, threads](const Block<Real>& block) {
+          return walk<Solver<Real>>(fold, block, threads);
+        };
+      }
+      return [&fold,
+              solver = std::make_shared<Solver<Real>>(*layout, threads)](const Block<Real>& block) {
+        start_from_lanes(block.warm_from, solver->x);
+        return run(*solver, block, fold.test, 0, fold.test.size());
+      };
+    };
+  };
+  return {.in_double = runners(double{}), .in_lanes = runners(Lanes{})};
+}
+
+}  // namespace refits
+}  // namespace formbook::FORMBOOK_ISA
