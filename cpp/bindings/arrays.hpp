@@ -8,6 +8,7 @@
 #include <optional>
 #include <span>
 
+#include "core/buffer.hpp"
 #include "core/team.hpp"
 
 namespace formbook::bindings {
@@ -26,6 +27,16 @@ std::span<const T> view(const Array<T>& array) {
 template <class T>
 std::span<T> edit(Array<T>& array) {
   return {array.mutable_data(), static_cast<std::size_t>(array.size())};
+}
+
+/// An uninitialised column whose memory is a `Buffer`'s, and so is likely to be warm.
+template <class T>
+Array<T> new_column(py::ssize_t size) {
+  auto buffer = std::make_unique<Buffer<T>>(static_cast<std::size_t>(size));
+  const py::capsule owner(buffer.get(), [](void* held) {
+    const std::unique_ptr<Buffer<T>> freed(static_cast<Buffer<T>*>(held));
+  });
+  return Array<T>(size, buffer.release()->data(), owner);
 }
 
 inline void require(bool condition, const char* complaint) {

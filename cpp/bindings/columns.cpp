@@ -7,7 +7,7 @@ namespace formbook::bindings {
 
 void bind_columns(py::module_& module) {
   module.def("copy_numbers", [](const Engine& engine, const Array<double>& numbers, int threads) {
-    Array<double> copy(numbers.size());
+    auto copy = new_column<double>(numbers.size());
     const auto summary =
         with_team(threads, [&, from = view(numbers), to = edit(copy)](const Team& team) {
           return engine.scans.copy_numbers(from, to, team);
@@ -18,8 +18,8 @@ void bind_columns(py::module_& module) {
   module.def("copy_sides", [](const Engine& engine, const Array<std::int64_t>& a,
                               const Array<std::int64_t>& b, int threads) {
     require(a.size() == b.size(), "the sides differ in length");
-    Array<std::int32_t> code_a(a.size());
-    Array<std::int32_t> code_b(b.size());
+    auto code_a = new_column<std::int32_t>(a.size());
+    auto code_b = new_column<std::int32_t>(b.size());
     const auto summary =
         with_team(threads, [&, to_a = edit(code_a), to_b = edit(code_b)](const Team& team) {
           return engine.scans.copy_sides(view(a), view(b), to_a, to_b, team);
@@ -29,7 +29,7 @@ void bind_columns(py::module_& module) {
 
   module.def("results_of_margins",
              [](const Engine& engine, const Array<double>& margins, int threads) {
-               Array<double> results(margins.size());
+               auto results = new_column<double>(margins.size());
                const auto missing = with_team(threads, [&, to = edit(results)](const Team& team) {
                  return engine.scans.results_of_margins(view(margins), to, team);
                });

@@ -2,6 +2,10 @@
 
 #include <sys/mman.h>
 
+#include <algorithm>
+#include <bit>
+#include <deque>
+#include <mutex>
 #include <new>
 
 namespace formbook {
@@ -9,14 +13,82 @@ namespace {
 
 constexpr std::size_t kCacheLine = 64;
 constexpr std::size_t kHugePage = std::size_t{2} << 20U;
+constexpr std::size_t kSmallestSpare = std::size_t{16} << 10U;
+#ifdef __SANITIZE_ADDRESS__
+constexpr std::size_t kMostSpareBytes = 0;  // Reuse would hide a stale pointer.
+#else
+constexpr std::size_t kMostSpareBytes = std::size_t{128} << 20U;
+#endif
 
 std::align_val_t alignment_for(std::size_t bytes) {
   return std::align_val_t{bytes >= kHugePage ? kHugePage : kCacheLine};
 }
 
+bool is_worth_keeping(std::size_t bytes) {
+  return bytes >= kSmallestSpare && bytes <= kMostSpareBytes / 4;
+}
+
+/// Rounds up by a quarter at most, so that fits of about one size can share blocks.
+std::size_t size_class(std::size_t bytes) {
+  const std::size_t step = is_worth_keeping(bytes) ? std::bit_floor(bytes) / 4 : 1;
+  return (bytes + step - 1) / step * step;
+}
+
+/// Blocks from recent fits. Faulting in fresh pages would take a third of a small fit's time.
+///
+/// Nobody waits for its lock, so neither a busy server nor a fork can be held up by it.
+class Spares {
+ public:
+  void* take(std::size_t bytes) {
+    const std::unique_lock lock(mutex_, std::try_to_lock);
+    if (!lock) {
+      return nullptr;
+    }
+    const auto found = std::ranges::find(blocks_, bytes, &Block::bytes);
+    if (found == blocks_.end()) {
+      return nullptr;
+    }
+    void* const start = found->start;
+    blocks_.erase(found);
+    total_ -= bytes;
+    return start;
+  }
+
+  bool keep(void* start, std::size_t bytes) {
+    const std::unique_lock lock(mutex_, std::try_to_lock);
+    if (!lock) {
+      return false;
+    }
+    blocks_.push_front({.start = start, .bytes = bytes});
+    for (total_ += bytes; total_ > kMostSpareBytes || blocks_.size() > 256; blocks_.pop_back()) {
+      total_ -= blocks_.back().bytes;
+      ::operator delete(blocks_.back().start, alignment_for(blocks_.back().bytes));
+    }
+    return true;
+  }
+
+ private:
+  struct Block {
+    void* start;
+    std::size_t bytes;
+  };
+  std::mutex mutex_;
+  std::deque<Block> blocks_;  ///< The latest first, since it may still be in cache.
+  std::size_t total_ = 0;
+};
+
+Spares& spares() {
+  static auto& all = *new Spares;  // Never destroyed: a daemon thread may outlive the statics.
+  return all;
+}
+
 }  // namespace
 
 void* allocate(std::size_t bytes) {
+  bytes = size_class(bytes);
+  if (void* const spare = is_worth_keeping(bytes) ? spares().take(bytes) : nullptr) {
+    return spare;
+  }
   void* block = ::operator new(bytes, alignment_for(bytes));
 #ifdef MADV_HUGEPAGE
   if (bytes >= kHugePage) {
@@ -26,6 +98,11 @@ void* allocate(std::size_t bytes) {
   return block;
 }
 
-void Release::operator()(void* block) const { ::operator delete(block, alignment_for(bytes)); }
+void Release::operator()(void* block) const {
+  const std::size_t whole = size_class(bytes);
+  if (!is_worth_keeping(whole) || !spares().keep(block, whole)) {
+    ::operator delete(block, alignment_for(whole));
+  }
+}
 
 }  // namespace formbook
