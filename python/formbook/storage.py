@@ -9,7 +9,7 @@ import zlib
 from collections.abc import Callable, Mapping
 from dataclasses import fields, replace
 from importlib.util import find_spec
-from pathlib import Path, PurePath
+from pathlib import PurePath
 from typing import Any, TypeVar, cast, get_args
 
 import numpy as np
@@ -22,7 +22,7 @@ from formbook.labels import Labels, Sides
 from formbook.models.base import Convergence, Learned, Model, as_model
 from formbook.registry import MODELS
 from formbook.tables import Library
-from formbook.writing import PathLike, replacing
+from formbook.writing import PathLike, as_path, replacing
 
 _Record = TypeVar("_Record")
 
@@ -67,7 +67,7 @@ def load(path: PathLike) -> Model:
         InputError: The file is missing or damaged, or needs a newer release.
     """
     try:
-        file = Path(path).expanduser().open("rb")
+        file = as_path(path).open("rb")
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
     try:

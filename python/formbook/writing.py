@@ -12,9 +12,14 @@ from formbook.errors import InputError
 PathLike: TypeAlias = str | os.PathLike[str]
 
 
+def as_path(path: PathLike) -> Path:
+    """The path, with ``~`` as the home folder. ``Path.expanduser`` would raise for ``~draft``."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
+
+
 def check_writable(path: PathLike) -> None:
     """Raise ``InputError`` if the file plainly cannot be written. Nothing is created."""
-    given = Path(path).expanduser()
+    given = as_path(path)
     folder = Path(os.path.realpath(given)).parent
     if given.is_dir():
         problem = "it is a folder"
@@ -38,7 +43,7 @@ def replacing(path: PathLike) -> Iterator[BinaryIO]:
     A link is written through, and a file that is replaced keeps its permissions.
     """
     check_writable(path)
-    given = Path(path).expanduser()
+    given = as_path(path)
     if _is_stream(given):
         with given.open("wb") as stream:
             yield stream

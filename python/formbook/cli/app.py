@@ -48,6 +48,7 @@ def _formbook(
         bool,
         typer.Option(
             "--version",
+            metavar="",
             help="Show the version, compiler, instruction set and thread count.",
             callback=_show_version,
             is_eager=True,

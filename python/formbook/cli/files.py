@@ -8,7 +8,7 @@ from enum import Enum, auto
 from pathlib import Path
 
 from formbook.errors import InputError
-from formbook.writing import check_writable
+from formbook.writing import as_path, check_writable
 
 STANDARD_STREAM = "-"
 
@@ -33,7 +33,7 @@ def check_outputs(outputs: Sequence[str], inputs: Sequence[str]) -> None:
                 "an output needs a file name; the result goes to standard output without -o"
             )
         check_writable(name)
-        identity = _identity(Path(name).expanduser())
+        identity = _identity(as_path(name))
         if identity is not None and identity in taken:
             raise InputError(f"{name} would replace {taken[identity]}; choose another name")
         taken[identity] = f"the output {name}"
@@ -41,7 +41,7 @@ def check_outputs(outputs: Sequence[str], inputs: Sequence[str]) -> None:
 
 def _matches(name: str) -> Iterator[Path | int]:
     """Every file that an input may stand for. 0 is the descriptor of standard input."""
-    path = Path(name).expanduser()
+    path = as_path(name)
     yield 0 if name == STANDARD_STREAM else path
     yield from map(Path, glob.iglob(str(path), recursive=True))  # noqa: PTH207
 

@@ -33,7 +33,9 @@ def for_command_line(message: str, context: typer.Context) -> str:
         flag, opposite = options[name].opts[0], options[name].secondary_opts
         if value == "False":
             return opposite[0] if opposite else f"{flag} none"
-        if value and value.startswith("{"):
+        if value and value.endswith("...}"):
+            value = options[name].metavar
+        elif value and value.startswith("{"):
             value = re.sub(r"""[{}'"]|(?<=,) """, "", value).replace(": ", "=")
         return flag if value in (None, "True") else f"{flag} {value}"
 

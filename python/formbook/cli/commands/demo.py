@@ -29,12 +29,14 @@ def demo(
     past, future = league[~late], league[late]
     note(f"Simulated {len(league):,} games among {len(league.skills)} teams whose skills drift.")
 
+    folds = fb.rolling_folds(past, horizon=2)
+    irrelevant = {"activity"} & set(model.parameters())  # The simulator draws it apart from skill.
     started = perf_counter()
     with progress_bar("Tuning") as progress:
-        best = fb.tune(model, fb.rolling_folds(past, horizon=2), progress=progress)
+        best = fb.tune(model, folds, fixed=irrelevant, progress=progress)
     note(
-        f"Tuned on the first {_PERIODS - _HELD_BACK} rounds: {len(best.trials)} candidates on 5 "
-        f"folds in {perf_counter() - started:.2f} s.\n{best.model!r}\n"
+        f"Tuned on the first {_PERIODS - _HELD_BACK} rounds: {len(best.trials)} candidates on "
+        f"{len(folds)} folds in {perf_counter() - started:.2f} s.\n{best.model!r}\n"
     )
 
     backtest = fb.Fold(past, future, walk=True)

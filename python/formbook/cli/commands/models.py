@@ -14,7 +14,9 @@ from formbook.registry import MODELS, model_named
 
 def models(
     output: Output,
-    name: Annotated[str | None, typer.Argument(help="A model whose settings to list.")] = None,
+    name: Annotated[
+        str | None, typer.Argument(metavar="NAME", help="A model whose settings to list.")
+    ] = None,
 ) -> None:
     """List the models, or the settings of one."""
     if name is None:
@@ -34,7 +36,7 @@ def models(
 
 
 def _summary(model: type[Model]) -> str:
-    return (getdoc(model) or "").partition("\n")[0]
+    return (getdoc(model) or "").partition("\n")[0].replace("``", "")
 
 
 def _meaning(setting: Parameter) -> str:

@@ -27,7 +27,7 @@ def rate(
     output: Output,
     reading: Reading,
     files: Annotated[
-        list[str] | None, typer.Argument(help=FILES_HELP, metavar="FILES..."), Use.READ
+        list[str] | None, typer.Argument(help=FILES_HELP, metavar="FILES"), Use.READ
     ] = None,
     at: Annotated[
         str | None,
@@ -35,7 +35,7 @@ def rate(
     ] = None,
     top: Annotated[int | None, typer.Option(metavar="N", min=1, help="Keep only the best.")] = None,
     everyone: Annotated[
-        bool, typer.Option("--all", help="Show every row, the long inactive included.")
+        bool, typer.Option("--all", metavar="", help="Show every row, the long inactive included.")
     ] = False,
 ) -> None:
     """Rate the competitors, best first."""

@@ -28,7 +28,8 @@ class Backtest:
         ),
     ] = None
     walk: Annotated[
-        bool, _option("--walk", help="Go on learning within a fold, as results come in.")
+        bool,
+        _option("--walk", metavar="", help="Go on learning within a fold, as results come in."),
     ] = False
     every: Annotated[
         float | None,
@@ -37,7 +38,9 @@ class Backtest:
     kfold: Annotated[
         bool,
         _option(
-            "--kfold", help="Shuffle the games into folds. Games without times get this by default."
+            "--kfold",
+            metavar="",
+            help="Shuffle the games into folds. Games without times get this by default.",
         ),
     ] = False
     metric: Annotated[str, _option(metavar="NAME", help=f"{', '.join(METRICS)}.")] = "log_loss"

@@ -5,7 +5,6 @@ import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
 from typing import Annotated, Any, TypeAlias
 
 import typer
@@ -17,7 +16,7 @@ from formbook.cli.values import as_value, assignments
 from formbook.errors import InputError
 from formbook.models import Model
 from formbook.registry import MODELS, model_named
-from formbook.writing import replacing
+from formbook.writing import as_path, replacing
 
 DEFAULT_MODEL = "bradley-terry"
 
@@ -147,7 +146,7 @@ def save_params(model: Model, path: str | None) -> None:
 
 def _read_params(path: str) -> dict[str, Any]:
     try:
-        saved = json.loads(Path(path).expanduser().read_bytes())
+        saved = json.loads(as_path(path).read_bytes())
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
     except ValueError as error:

@@ -15,14 +15,12 @@ from formbook.games import Games, Origin
 from formbook.sources import as_games
 
 FILES_HELP = "Results: files, quoted globs, or - for standard input."
-Files: TypeAlias = Annotated[
-    list[str], typer.Argument(help=FILES_HELP, metavar="FILES..."), Use.READ
-]
+Files: TypeAlias = Annotated[list[str], typer.Argument(help=FILES_HELP, metavar="FILES"), Use.READ]
 
 _column = partial(
     typer.Option, metavar="COLUMN", rich_help_panel="Columns (usual ones are recognised)"
 )
-_option = partial(typer.Option, rich_help_panel="Reading", show_default=False)
+_option = partial(typer.Option, metavar="", rich_help_panel="Reading", show_default=False)
 
 _OPTIONAL = (
     "margin",
