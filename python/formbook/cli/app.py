@@ -1,5 +1,7 @@
 """The list of commands, and the way in."""
 
+import atexit
+import gc
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -17,7 +19,9 @@ COMMANDS = ("demo", "inspect", "rate", "predict", "evaluate", "sweep", "tune", "
 
 def main(arguments: Sequence[str] | None = None) -> None:
     """Run a command, and exit with its status."""
-    arguments = sys.argv[1:] if arguments is None else arguments
+    if arguments is None:
+        arguments = sys.argv[1:]
+        _collect_less_garbage()
     app = typer.Typer(
         callback=_formbook,
         no_args_is_help=True,
@@ -30,6 +34,12 @@ def main(arguments: Sequence[str] | None = None) -> None:
     for name in [name for name in COMMANDS if name in arguments[:1]] or COMMANDS:
         app.command(name)(as_command(getattr(import_module(f"formbook.cli.commands.{name}"), name)))
     app(arguments, prog_name="formbook")
+
+
+def _collect_less_garbage() -> None:
+    """Imports make many objects and free few, so looking for garbage only slows a short run."""
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
 
 
 def _show_version(context: typer.Context, asked: bool) -> None:
