@@ -151,3 +151,9 @@ def test_a_pipe_is_written_to_and_not_replaced(run, league):
     with os.fdopen(os.open("pipe", os.O_RDONLY | os.O_NONBLOCK)) as pipe:
         run("rate league.csv -o pipe")
         assert pipe.read() == run("rate league.csv -f csv").out
+
+
+@pytest.mark.parametrize("time", ["7", "7.5", "2024-02-01", "2024-02-01T18:30:00.000000"])
+def test_times_are_written_as_plainly_as_they_can_be(run, time):
+    Path("one.csv").write_text(f"winner,loser,time\nAnn,Bo,{time}\n")
+    assert run("rate one.csv -f csv").column("last_played") == [time, time]

@@ -23,7 +23,7 @@ def test_forecasts_are_the_models_in_row_order(run, games, fixtures):
             *model.predict_proba(fixtures).T,
             model.predict_margin(fixtures),
         ]
-    names = ("expected_score", "p_win", "p_draw", "p_loss", "expected_margin")
+    names = ("expected", "p_win", "p_draw", "p_loss", "expected_margin")
     assert [outcome.column(name) for name in names] == [column.tolist() for column in expected]
     assert outcome.err.count("warning: 1 competitor(s) were not in the training games") == 1
 

@@ -1,9 +1,8 @@
 """The check, before any work, that every output can be written and that none is an input."""
 
-import glob
 import os
 import stat
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Sequence
 from enum import Enum, auto
 from pathlib import Path
 
@@ -39,11 +38,11 @@ def check_outputs(outputs: Sequence[str], inputs: Sequence[str]) -> None:
         taken[identity] = f"the output {name}"
 
 
-def _matches(name: str) -> Iterator[Path | int]:
+def _matches(name: str) -> Sequence[Path | int]:
     """Every file that an input may stand for. 0 is the descriptor of standard input."""
-    path = as_path(name)
-    yield 0 if name == STANDARD_STREAM else path
-    yield from map(Path, glob.iglob(str(path), recursive=True))  # noqa: PTH207
+    from formbook.reading.formats import paths_of
+
+    return [0] if name == STANDARD_STREAM else paths_of(name)
 
 
 def _identity(file: Path | int) -> Hashable:

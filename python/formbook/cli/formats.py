@@ -25,6 +25,7 @@ class Format(StrEnum):
     PARQUET = auto()
 
 
+_TIMES = ("time", "last_played", "from", "to")
 _SUFFIXES = {
     ".txt": Format.TABLE,
     ".csv": Format.CSV,
@@ -45,7 +46,7 @@ def format_of(path: str, asked: Format | None = None) -> Format:
 
 
 def as_frame(table: Table) -> "pl.DataFrame":
-    """A result in polars, with NaN as missing, and times that are all midnight as dates."""
+    """A result in polars, with NaN as missing, and times as plain as they can be."""
     import polars as pl
 
     if not isinstance(table, pl.DataFrame):  # A loaded model may have been fitted on pandas.
@@ -54,10 +55,15 @@ def as_frame(table: Table) -> "pl.DataFrame":
         columns = nw.from_native(table, eager_only=True).to_dict()
         table = to_table({name: column.to_numpy() for name, column in columns.items()})
     frame: pl.DataFrame = table.fill_nan(None)
-    times = (column for column in frame if column.dtype == pl.Datetime)
-    return frame.with_columns(
-        time.dt.date() for time in times if (time.dt.truncate("1d") == time).all()
-    )
+    return frame.with_columns(_plain_times(column) for column in frame if column.name in _TIMES)
+
+
+def _plain_times(times: "pl.Series") -> "pl.Series":
+    """Dates without a time of day, and whole numbers without a fraction, if all can be."""
+    import polars as pl
+
+    plain = times.cast(pl.Date if times.dtype.is_temporal() else pl.Int64, strict=False)
+    return plain if plain.cast(times.dtype).equals(times) else times
 
 
 def encode(frame: "pl.DataFrame", format: Format) -> bytes:

@@ -1,4 +1,4 @@
-"""Tables for people to read. Rich's own are too slow for thousands of rows."""
+"""Tables for people to read. Rich's own are far too slow for thousands of rows."""
 
 import math
 import textwrap
@@ -10,13 +10,16 @@ from formbook.spreadsheet import visible
 _DIGITS = 4
 _SCORE_DIGITS = 5  # Rival settings often differ only in the fifth.
 _NARROWEST_PROSE = 20
+_LONGEST_RULE = 60
 
 
 def lay_out(columns: Mapping[str, Sequence[Any]], width: int | None = None) -> list[str]:
     """The header, a rule, and the rows. A last column of prose wraps; nothing is cut short."""
     *first, last = (_column(name, values) for name, values in columns.items())
     indent = sum(len(rule) + 2 for _, rule, *_ in first)
-    if width and _NARROWEST_PROSE <= (room := width - indent) < len(last[1]):
+    if not width:
+        last[1] = last[1][:_LONGEST_RULE]
+    elif _NARROWEST_PROSE <= (room := width - indent) < len(last[1]):
         new_line = "\n" + " " * indent
         last = [last[0], last[1][:room], *(new_line.join(textwrap.wrap(c, room)) for c in last[2:])]
     return ["  ".join(cells).rstrip() for cells in zip(*first, last, strict=True)]

@@ -10,7 +10,7 @@ def evaluate(
 ) -> None:
     """Backtest a model: its score on each fold, and their mean."""
     model = choice.build()
-    folds = backtest.split(reading.read(files))
+    folds = backtest.split(reading.results(files, model))
     result = fb.evaluate(model, folds, backtest.metric)
 
     columns: dict[str, list[object]] = {"fold": [*map(str, range(1, len(folds) + 1)), "mean"]}

@@ -35,9 +35,11 @@ def predict(
     """
     if results or fitting.load is not None:
         model = fitting.fit(results, reading)
-        fixtures = reading.read([file], model.origin)
+        # The options describe the results if there are any, and the model remembers them.
+        fixtures = (Reading() if results else reading).fixtures([file], model)
     else:
-        model, games = fitting.build(), reading.read([file])
+        model = fitting.build()
+        games = reading.results([file], model)
         if games.played.all() or not games.played.any():
             which = "every" if games.played.all() else "no"
             raise InputError(
@@ -47,7 +49,7 @@ def predict(
         model.fit(games)
         fixtures = games[~games.played]
 
-    columns = _identity(fixtures, model) | {"expected_score": model.predict(fixtures)}
+    columns = _identity(fixtures, model) | {"expected": model.predict(fixtures)}
     columns |= zip(("p_win", "p_draw", "p_loss"), model.predict_proba(fixtures).T, strict=True)
     if model.forecasts_margins:
         columns["expected_margin"] = model.predict_margin(fixtures)

@@ -46,7 +46,7 @@ def sweep(
         name: [model.check_setting(name, value) for value in grid_values(text)]
         for name, text in assignments("--grid", grid).items()
     }
-    folds = backtest.split(reading.read(files))
+    folds = backtest.split(reading.results(files, model))
     with progress_bar("Sweeping") as progress:
         table = as_frame(fb.sweep(model, axes, folds, backtest.metric, progress=progress))
 

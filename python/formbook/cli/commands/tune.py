@@ -69,7 +69,7 @@ def tune(
     pinned = assignments("--fix", [item for item in fixed or () if "=" in item])
     model = choice.build().set_params(**{name: as_value(text) for name, text in pinned.items()})
     bounds = {name: _bounds(text) for name, text in assignments("--space", space).items()}
-    folds = backtest.split(reading.read(files))
+    folds = backtest.split(reading.results(files, model))
 
     started = perf_counter()
     with progress_bar("Tuning") as progress:

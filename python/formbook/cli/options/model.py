@@ -122,8 +122,8 @@ class Fitting(ModelChoice):
         if not files:
             return model
         if not is_fitted:
-            return model.fit(reading.read(files, **more))
-        new_games = reading.read(files, model.origin, **more)
+            return model.fit(reading.results(files, model, **more))
+        new_games = reading.later_results(files, model)
         refuse_repeats(model.learned.games, new_games)
         return model.update(new_games)
 

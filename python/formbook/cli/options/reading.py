@@ -11,7 +11,9 @@ import formbook as fb
 from formbook.cli.files import Use
 from formbook.cli.values import as_value
 from formbook.errors import InputError
-from formbook.games import Games, Origin
+from formbook.games import Games
+from formbook.models import Model
+from formbook.models.compiled import CompiledModel
 from formbook.sources import as_games
 
 FILES_HELP = "Results: files, quoted globs, or - for standard input."
@@ -103,17 +105,30 @@ class Reading:
             given["coding"] = dict(map(_coded, ",".join(self.coding).split(",")))
         return given
 
-    def read(self, files: Sequence[str], like: Origin | None = None, **more: Any) -> Games:
-        """Read the files, as earlier games were read if their origin is given."""
-        source, options = one_or_many(files), self.options() | more
-        if like is None:
-            return fb.read(source, **options)
-        return as_games(source, replace(like, options={**like.options, **options}))
+    def results(self, files: Sequence[str], model: Model, **more: Any) -> Games:
+        """Read games for a model to learn from."""
+        reads_covariates = not isinstance(model, CompiledModel) or "covariates" in model.reads
+        if self.covariates and not reads_covariates:
+            raise InputError(f"{model.name} takes no covariates; leave out --covariate")
+        return fb.read(list(files), **self.options() | more)
 
+    def later_results(self, files: Sequence[str], model: Model) -> Games:
+        """Read more games for a fitted model, with the options that its first games had."""
+        earlier = model.origin.options
+        shared = {name: earlier.get(name) for name in ("dayfirst", "merge_case", "aliases")}
+        options = earlier.get("read", {}) | {k: v for k, v in shared.items() if v is not None}
+        # Unlike fixtures, results are screened: a game that is listed for each side counts once.
+        games = fb.read(list(files), **options | self.options())
+        lacks_ids = model.learned.games.contents.names and not games.contents.names
+        return self.fixtures(files, model) if lacks_ids else as_games(games, model.origin)
 
-def one_or_many(files: Sequence[str]) -> str | list[str]:
-    """The files as a source for ``formbook.read``."""
-    return files[0] if len(files) == 1 else list(files)
+    def fixtures(self, files: Sequence[str], model: Model) -> Games:
+        """Read every row, as a fitted model's games were read but for these options."""
+        given, earlier = self.options(), model.origin.options
+        if "aliases" in given or "merge_case" in given:
+            raise InputError("a saved model has its own names; leave out --aliases and --keep-case")
+        options = {**earlier, "read": earlier.get("read", {}) | given}
+        return as_games(list(files), replace(model.origin, options=options))
 
 
 def _coded(item: str) -> tuple[str, float | None]:
