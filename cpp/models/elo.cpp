@@ -17,8 +17,7 @@ class Elo {
       : k_(settings["k"] * splat<Real>(kLogOddsPerEloPoint)),
         season_regression_(settings["season_regression"]),
         margin_cap_(settings["margin_cap"]),
-        home_(Coefficient<Real>::from_setting(settings["home_advantage"] *
-                                              splat<Real>(kLogOddsPerEloPoint))),
+        home_(settings["home_advantage"] * splat<Real>(kLogOddsPerEloPoint)),
         ratings_(shape.competitors),
         uses_margins_(!all(is_nan(margin_cap_))) {}
 
@@ -27,16 +26,15 @@ class Elo {
     const Real b = rating(game.b).skill;
     const Real lead = a - b + home_term(game);
     const Real p = sigmoid(lead);
-    const Real weight = splat<Real>(game.weight());
-    const Real surprise = weight * (splat<Real>(game.result()) - p);
-    Real step = k_ * surprise;
+    const Evidence<Real> evidence = logistic_evidence(p, game.result(), game.weight());
+    Real step = k_ * evidence.slope;
     if (uses_margins_ && game.has_margin() && game.margin() != 0) {
       step *= margin_multiplier(game, lead);
     }
     ratings_[game.a.code] = a + step;
     ratings_[game.b.code] = b - step;
     if (game.home() != 0) {
-      home_.learn(splat<Real>(game.home()) * surprise, weight * p * (1 - p));
+      home_.learn(splat<Real>(game.home()), evidence);
     }
     draws_.learn(p * (1 - p), game.result(), game.weight());
   }

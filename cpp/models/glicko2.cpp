@@ -21,7 +21,7 @@ class Glicko2 {
   Glicko2(const Settings<Real>& settings, const Shape& shape)
       : tau_squared_(square(settings["tau"])),
         period_(settings["period"], 1),
-        home_(Coefficient<Real>::from_setting(settings["home_advantage"] * kPoint)) {
+        home_(settings["home_advantage"] * kPoint) {
     const Player newcomer{.variance = square(settings["initial_deviation"] * kPoint),
                           .drift = square(settings["volatility"]),
                           .length = splat<Real>(1)};
@@ -38,20 +38,21 @@ class Glicko2 {
     Player& b = open_period(game.b);
     const Real home = splat<Real>(game.home());
     const Real lead = a.mean - b.mean + (period_home_ * home);
-    const Real weight = splat<Real>(game.weight());
-    const Real y = splat<Real>(game.result());
-    const Evidence for_a = weigh(lead, b.variance, y, weight);
-    const Evidence for_b = weigh(-lead, a.variance, 1 - y, weight);
-    a.add(for_a);
-    b.add(for_b);
+    const Real g_a = attenuation(a.variance);
+    const Real g_b = attenuation(b.variance);
+    const Real expected_a = sigmoid(g_b * lead);
+    const Real expected_b = sigmoid(-g_a * lead);
+    const Evidence<Real> for_a = a.add(g_b, expected_a, game.result(), game.weight());
+    const Evidence<Real> for_b = b.add(g_a, expected_b, 1 - game.result(), game.weight());
     if (game.home() != 0) {
       // Allowing for the move so far makes the period's steps add up to one, in any order.
       const Real information = (for_a.information + for_b.information) / 2;
-      const Real moved = home_.value() - period_home_;
-      home_.learn((home * (for_a.surprise - for_b.surprise) / 2) - (information * moved),
-                  information);
+      const Real explained = information * home * (home_.value() - period_home_);
+      home_.learn(home, {.slope = ((for_a.slope - for_b.slope) / 2) - explained,
+                         .information = information});
     }
-    draws_.learn((for_a.score_variance + for_b.score_variance) / 2, game.result(), game.weight());
+    draws_.learn(((expected_a * (1 - expected_a)) + (expected_b * (1 - expected_b))) / 2,
+                 game.result(), game.weight());
   }
 
   [[nodiscard]] Outlook<Real> outlook(const Game& game) const {
@@ -84,10 +85,6 @@ class Glicko2 {
   /// Left alone, the volatility feeds on itself and overflows in a very long career.
   static constexpr double kMostVolatilityGrowth = 5;
 
-  struct Evidence {
-    Real information, surprise, score_variance;
-  };
-
   /// As at the start of the period in which they last played, with the sums over that period.
   struct Player {
     Real mean{};         ///< mu
@@ -97,24 +94,20 @@ class Glicko2 {
     Real information{};  ///< I
     Real surprise{};     ///< S
 
-    void add(const Evidence& evidence) {
-      information += evidence.information;
-      surprise += evidence.surprise;
+    /// Adds a game to the sums, and returns its share of them.
+    Evidence<Real> add(Real g, Real expected, double y, double weight) {
+      const Evidence<Real> plain = logistic_evidence(expected, y, weight);
+      const Evidence<Real> share{.slope = g * plain.slope,
+                                 .information = g * g * plain.information};
+      surprise += share.slope;
+      information += share.information;
+      return share;
     }
   };
 
   /// g
   static Real attenuation(Real variance) {
     return 1 / sqrt(1 + (splat<Real>(3 / square(std::numbers::pi)) * variance));
-  }
-
-  static Evidence weigh(Real lead, Real opponent_variance, Real y, Real weight) {
-    const Real g = attenuation(opponent_variance);
-    const Real expected = sigmoid(g * lead);
-    const Real score_variance = expected * (1 - expected);
-    return {.information = weight * g * g * score_variance,
-            .surprise = weight * g * (y - expected),
-            .score_variance = score_variance};
   }
 
   [[nodiscard]] Real after_idling(const Player& player, Real periods) const {

@@ -6,7 +6,7 @@
 #include <span>
 
 #include "core/math.hpp"
-#include "models/online_state.hpp"
+#include "models/online_estimates.hpp"
 
 namespace formbook::FORMBOOK_ISA::online {
 
@@ -82,11 +82,11 @@ class Belief {
     return sum;
   }
 
-  /// Kalman's update, from the slope and information of the evidence about that strength.
-  void observe(const Strength& strength, Real slope, Real information) const {
+  /// Kalman's update, from evidence about that strength.
+  void observe(const Strength& strength, const Evidence<Real>& evidence) const {
     for_each_part([&](std::size_t i) {
-      mean(i) += strength.covariance[i] * slope;
-      const Real gain = strength.covariance[i] * information;
+      mean(i) += strength.covariance[i] * evidence.slope;
+      const Real gain = strength.covariance[i] * evidence.information;
       for (std::size_t j = 0; j <= i; ++j) {
         covariance(i, j) -= gain * strength.covariance[j];
       }

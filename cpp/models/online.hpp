@@ -215,11 +215,6 @@ State::Arrays details(const Games& games, const Settings<double>& settings, cons
                     : Pass<Model, double>::resumed(settings, state, games).ratings(at);
 }
 
-template <class Real>
-constexpr Real square(Real x) {
-  return x * x;
-}
-
 /// Elo's scale, on which 400 points are odds of ten to one.
 inline constexpr double kLogOddsPerEloPoint = std::numbers::ln10 / 400;
 

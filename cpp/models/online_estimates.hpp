@@ -1,6 +1,8 @@
 // Running estimates of what all competitors share. Each follows the last few thousand games.
 #pragma once
 
+#include <array>
+
 #include "core/math.hpp"
 #include "models/online_state.hpp"
 
@@ -8,6 +10,33 @@ namespace formbook::FORMBOOK_ISA::online {
 
 /// About how many games a running estimate remembers.
 inline constexpr double kMemory = 2500;
+
+template <class Real>
+constexpr Real square(Real x) {
+  return x * x;
+}
+
+/// What a game says about some quantity: the slope of its log-likelihood, and minus the curvature.
+template <class Real>
+struct Evidence {
+  Real slope, information;
+
+  /// What it says about the mean of that quantity, which is itself known only to this variance.
+  [[nodiscard]] Evidence despite(Real variance) const {
+    const Real damping = 1 / (1 + (information * variance));
+    return {.slope = slope * damping, .information = information * damping};
+  }
+
+  /// The same from side b's view.
+  [[nodiscard]] Evidence mirrored() const { return {.slope = -slope, .information = information}; }
+};
+
+/// From a score y that had the expectation p, about its log-odds.
+template <class Real>
+Evidence<Real> logistic_evidence(Real p, double y, double weight) {
+  return {.slope = splat<Real>(weight) * (splat<Real>(y) - p),
+          .information = splat<Real>(weight) * p * (1 - p)};
+}
 
 /// A weighted mean that fades. It is 0 until it has a value.
 template <class Real>
@@ -34,30 +63,32 @@ class RunningMean {
   double weight_ = 0;
 };
 
-/// A term of the log-odds, learned by one Newton step a game. Its information has a ceiling, so
-/// it never stops following the games.
+/// An unknown that multiplies some number x in every game's log-odds, with a normal belief about
+/// it. The variance has a floor, so the estimate never stops following the games.
 template <class Real>
 class Coefficient {
  public:
-  explicit Coefficient(double value = 0) : value_(splat<Real>(value)) {}
+  Coefficient() = default;
 
   /// Stays at the setting, unless that is left to the model.
-  static Coefficient from_setting(Real setting) {
-    Coefficient term;
-    term.value_ = is_nan(setting) ? Real{} : setting;
-    term.variance_ = is_nan(setting) ? term.variance_ : Real{};
-    return term;
-  }
+  explicit Coefficient(Real setting)
+      : value_(is_nan(setting) ? Real{} : setting),
+        variance_(is_nan(setting) ? splat<Real>(kFirstVariance) : Real{}) {}
 
   [[nodiscard]] Real value() const { return value_; }
   [[nodiscard]] Real variance() const { return variance_; }
 
-  /// Takes the slope of a game's log-likelihood in this term, and minus its curvature.
-  void learn(Real slope, Real information) {
-    const Real least = min(variance_, splat<Real>(kLeastVariance));
-    const Real narrowed = variance_ / (1 + (variance_ * information));
-    value_ += narrowed * slope;
-    variance_ = max(narrowed, least);
+  /// Kalman's update, from evidence that already allows for this term's own doubt.
+  void observe(Real x, const Evidence<Real>& evidence) {
+    const Real covariance = variance_ * x;
+    value_ += covariance * evidence.slope;
+    variance_ = max(variance_ - (square(covariance) * evidence.information),
+                    min(variance_, splat<Real>(kLeastVariance)));
+  }
+
+  /// The same, where this is the only term in doubt.
+  void learn(Real x, const Evidence<Real>& evidence) {
+    observe(x, evidence.despite(variance_ * x * x));
   }
 
   void keep(Archive& archive, const std::string& name) { archive.shared(name, value_, variance_); }
@@ -66,8 +97,50 @@ class Coefficient {
   static constexpr double kFirstVariance = 0.1;
   static constexpr double kLeastVariance = 4 / kMemory;  // An even game has information 1/4.
 
-  Real value_;
+  Real value_{};
   Real variance_ = splat<Real>(kFirstVariance);
+};
+
+/// A weighted sum of N features, whose coefficients are learned together from 0.
+template <class Real, std::size_t N>
+class Regression {
+ public:
+  using Features = std::array<Real, N>;
+
+  [[nodiscard]] Real operator()(const Features& x) const {
+    Real sum{};
+    for (std::size_t i = 0; i < N; ++i) {
+      sum += terms_[i].value() * x[i];
+    }
+    return sum;
+  }
+
+  [[nodiscard]] Real variance(const Features& x) const {
+    Real sum{};
+    for (std::size_t i = 0; i < N; ++i) {
+      sum += terms_[i].variance() * square(x[i]);
+    }
+    return sum;
+  }
+
+  void observe(const Features& x, const Evidence<Real>& evidence) {
+    for (std::size_t i = 0; i < N; ++i) {
+      terms_[i].observe(x[i], evidence);
+    }
+  }
+
+  void learn(const Features& x, const Evidence<Real>& evidence) {
+    observe(x, evidence.despite(variance(x)));
+  }
+
+  void keep(Archive& archive, const std::string& name) {
+    for (std::size_t i = 0; i < N; ++i) {
+      terms_[i].keep(archive, name + "_" + std::to_string(i));
+    }
+  }
+
+ private:
+  std::array<Coefficient<Real>, N> terms_;
 };
 
 /// Davidson's nu, from the share of draws d and the mean of p (1 - p) over the forecasts:
@@ -76,6 +149,8 @@ class Coefficient {
 template <class Real>
 class DrawRate {
  public:
+  [[nodiscard]] bool has_draws() const { return drawn_.mean() > 0; }
+
   [[nodiscard]] Real nu() const {
     const double drawn = drawn_.mean();
     if (drawn == 0) {

@@ -24,7 +24,7 @@ class TrueSkill {
         draw_margin_(from_lanes<Real>([chance = settings["draw_probability"]](std::size_t i) {
           return kNoise * normal::half_width(lane(chance, i));
         })),
-        home_(Coefficient<Real>::from_setting(settings["home_advantage"] * point_)),
+        home_(settings["home_advantage"] * point_),
         players_(shape.competitors,
                  {.skill = Real{}, .variance = square(settings["initial_deviation"] * point_)}) {}
 
@@ -33,20 +33,19 @@ class TrueSkill {
     Rating<Real>& b = players_[game.b.code];
     const Gap gap = performance_gap(game);
     const auto [v, w] = truncate(gap, game.result());
-    Real slope = v * gap.per_c;
-    Real information = w * square(gap.per_c);
+    Evidence<Real> evidence{.slope = v * gap.per_c, .information = w * square(gap.per_c)};
     if (game.weight() != 1) {
       // The game's normal message is raised to the power of its weight.
       const Real weight = splat<Real>(game.weight());
       const Real doubt = a.variance + b.variance + (2 * drift_);
-      const Real power = weight / (1 + ((weight - 1) * doubt * information));
-      slope *= power;
-      information *= power;
+      const Real power = weight / (1 + ((weight - 1) * doubt * evidence.information));
+      evidence.slope *= power;
+      evidence.information *= power;
     }
-    move(a, slope, information);
-    move(b, -slope, information);
+    move(a, evidence);
+    move(b, evidence.mirrored());
     if (game.home() != 0) {
-      home_.learn(splat<Real>(game.home()) * slope, information);
+      home_.learn(splat<Real>(game.home()), evidence);
     }
     draws_.learn(score_variance(splat<Real>(kNoise) * gap.lead), game.result(), game.weight());
   }
@@ -105,10 +104,10 @@ class TrueSkill {
     return cut;
   }
 
-  void move(Rating<Real>& player, Real slope, Real information) const {
+  void move(Rating<Real>& player, const Evidence<Real>& evidence) const {
     const Real variance = player.variance + drift_;
-    player.skill += variance * slope;
-    player.variance = variance * (1 - (variance * information));
+    player.skill += variance * evidence.slope;
+    player.variance = variance * (1 - (variance * evidence.information));
   }
 
   Real point_;  ///< One point of rating, in log-odds.

@@ -8,19 +8,21 @@ from typing import ClassVar, Self
 
 import numpy as np
 
-from formbook.arrays import Array, Floats
+from formbook.arrays import Array, Flags, Floats
 from formbook.columns import refuse
-from formbook.games import Games, counted_games, in_time_order
+from formbook.games import Games, counted_games, from_contents, in_time_order
 from formbook.joining import concat
 from formbook.models.base import Learned
 from formbook.models.coding import Coding
 from formbook.models.compiled import CompiledModel
 from formbook.models.parameters import NOT_NEGATIVE, Interval, Search, parameter
 from formbook.models.timeline import snapshot_ends
+from formbook.models.walk import Walk
 from formbook.runtime import engine, thread_count
 
 ELO_POINTS = 400 / math.log(10)
 """In one unit of log-odds."""
+_GAMES_FOR_EACH_LABEL = 16  # With more, a spare record costs less than looking for it.
 HOME_HELP = "What playing at home, or with White, is worth. None learns it as the games go by."
 
 
@@ -39,6 +41,14 @@ def known_margin(games: Games) -> float:
     """A search unit: the mean size of the margins that are given."""
     sizes = np.abs([] if games.margin is None else games.margin[~np.isnan(games.margin)])
     return float(sizes.mean()) if len(sizes) else 0.0
+
+
+def _compact(games: Games) -> Games:
+    """A kernel keeps a record for every label, so drop the unused ones if they could be many."""
+    sides = games.contents.sides
+    if len(sides.labels) * _GAMES_FOR_EACH_LABEL <= len(games):
+        return games
+    return from_contents(replace(games.contents, sides=sides.without_unused_labels()))
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -71,6 +81,14 @@ class OnlineModel(CompiledModel):
     @abstractmethod
     def _display(self) -> tuple[float, float]:
         """The rating that tables show for a skill of 0, and the points in one unit of skill."""
+
+    def training_games(self, games: Games) -> Games:
+        """The games that a fit learns from, checked, and in time order."""
+        return _compact(super().training_games(games))
+
+    def plan_walk(self, games: Games, tested: Flags, every: float | None) -> Walk:
+        """One pass, which is always up to date."""
+        return super().plan_walk(_compact(games), tested, every)
 
     def _fitted_setting(self, name: str) -> float:
         return self.parameters()[name].encode(self.learned.settings[name])
