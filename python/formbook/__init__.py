@@ -1,5 +1,6 @@
 """Ratings and forecasts from game results."""
 
+from contextlib import suppress
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -21,7 +22,8 @@ from formbook.validation import (
 )
 
 if TYPE_CHECKING:
-    from formbook.reading import read
+    from formbook.reading import inspect, read
+    from formbook.storage import load, save
 
 __all__ = [
     "BradleyTerry",
@@ -44,9 +46,12 @@ __all__ = [
     "__version__",
     "concat",
     "evaluate",
+    "inspect",
     "kfold",
+    "load",
     "read",
     "rolling_folds",
+    "save",
     "score",
     "simulate_league",
     "sweep",
@@ -56,18 +61,25 @@ __all__ = [
 
 # These need libraries that are slow to import, so they load on first use.
 _LAZY = {
-    "inspect": "formbook.reading",
-    "read": "formbook.reading",
-    "load": "formbook.storage",
-    "save": "formbook.storage",
+    "contests": ("sharpen",),
+    "ensemble": ("Auto", "Blend", "Stack", "compare", "features"),
+    "reading": ("inspect", "read"),
+    "storage": ("load", "save"),
 }
 
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> object:
-        if name not in _LAZY:
-            raise AttributeError(f"module 'formbook' has no attribute {name!r}")
-        return getattr(import_module(_LAZY[name]), name)
+        if name in _LAZY:
+            return import_module(f"formbook.{name}")
+        for module, names in _LAZY.items():
+            if name in names:
+                return getattr(import_module(f"formbook.{module}"), name)
+        raise AttributeError(f"module 'formbook' has no attribute {name!r}")
+
+
+with suppress(ModuleNotFoundError):
+    import_module("formbook.ensemble")  # It registers its models.
 
 
 def __dir__() -> list[str]:

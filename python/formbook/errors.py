@@ -3,8 +3,10 @@
 import sys
 import warnings
 from collections.abc import Iterable
+from importlib import import_module
 from numbers import Integral
 from types import FrameType
+from typing import Any
 
 
 class InputError(ValueError):
@@ -28,6 +30,10 @@ class ConvergenceError(InputError):
 
 class NotFittedError(InputError, AttributeError):
     """The model has to be fitted first."""
+
+
+class MissingExtraError(InputError, ImportError):
+    """An optional library is not installed. The message names the extra that brings it."""
 
 
 class FormbookWarning(UserWarning):
@@ -60,3 +66,13 @@ def whole_number(name: str, value: object, least: int) -> int:
     if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
         raise InputError(f"{name} must be a whole number of at least {least}, not {value!r}")
     return int(value)
+
+
+def need(module: str, extra: str) -> Any:
+    """Import a library that comes with one of formbook's extras."""
+    try:
+        return import_module(module)
+    except ModuleNotFoundError as error:
+        raise MissingExtraError(
+            f"this needs {error.name}; install it with: pip install 'formbook[{extra}]'"
+        ) from error
