@@ -78,7 +78,7 @@ def test_columns_line_up_with_wide_characters_and_gaps():
     }
     assert lay_out(columns) == [
         "name       p     n    t",
-        "────  ──────  ────  ───",
+        "----  ------  ----  ---",
         "東京  0.1235        1.5",
         "Rome  0.0000  1200    2",
     ]
@@ -86,7 +86,7 @@ def test_columns_line_up_with_wide_characters_and_gaps():
 
 def test_prose_wraps_to_the_terminal():
     lines = lay_out({"k": ["x"], "meaning": ["one two three four five six"]}, width=23)
-    assert lines[1:] == ["─  " + "─" * 20, "x  one two three four\n   five six"]
+    assert lines[1:] == ["-  " + "-" * 20, "x  one two three four\n   five six"]
 
 
 @pytest.mark.parametrize(

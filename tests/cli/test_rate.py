@@ -16,7 +16,7 @@ def test_the_table_is_the_result_and_all_else_is_on_stderr(run):
     outcome = run("rate few.csv --a x --b y --result z --set ridge=0")
     assert outcome.out.splitlines() == [
         "rank  competitor   rating  games",
-        "────  ──────────  ───────  ─────",
+        "----  ----------  -------  -----",
         "   1  Ann          0.3466      3",
         "   2  Bo          -0.3466      3",
     ]
@@ -24,7 +24,7 @@ def test_the_table_is_the_result_and_all_else_is_on_stderr(run):
 
 
 def test_set_goes_on_top_of_params(run, games):
-    Path("params.json").write_text('{"model": "massey", "ridge": 3, "half_life": 10}')
+    Path("params.json").write_text('{"model": "massey", "ridge": "3", "half_life": 10}')
     outcome = run(
         "rate league.csv --params params.json --set half-life=70 --set decay=power -f json"
     )

@@ -45,7 +45,7 @@ def _column(name: str, values: Sequence[Any]) -> list[str]:
         " " * (widest - width) + cell if on_right else cell + " " * (widest - width)
         for cell, width in zip(cells, widths, strict=True)
     )
-    return [header, "─" * widest, *rows]
+    return [header, "-" * widest, *rows]
 
 
 def _decimals(values: Sequence[Any], digits: int) -> int | None:

@@ -27,7 +27,7 @@ def styled(text: str, stream: TextIO, **style: Any) -> str:
 def note(message: str, label: str = "", colour: str | None = None) -> None:
     """Tell the user something. It may quote a name, so its control characters are spelt out."""
     prefix = styled(f"{label}: ", sys.stderr, fg=colour, bold=True) if label else ""
-    print(prefix + "\n".join(map(visible, message.split("\n"))), file=sys.stderr)
+    typer.echo(prefix + "\n".join(map(visible, message.split("\n"))), err=True)
 
 
 def counted(number: int, noun: str) -> str:

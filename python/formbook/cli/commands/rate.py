@@ -40,16 +40,13 @@ def rate(
 ) -> None:
     """Rate the competitors, best first."""
     if not files and reading.options():
-        raise InputError(
-            "there is no file of results for the column and reading options to apply to"
-        )
+        raise InputError("there is no file of results for the reading options to apply to")
     model = fitting.fit(files, reading)
     games = model.learned.games
     table = as_frame(model.ratings(at=at if at is None or games.has_dates else as_value(at)))
     fitting.keep(model)
-    note(
-        f"{model!r} on {counted(len(games), 'game')} of {counted(len(model.skill_), 'competitor')}."
-    )
+    size = f"{counted(len(games), 'game')} of {counted(len(model.skill_), 'competitor')}"
+    note(f"{model!r} on {size}." + (f" The table is as it stood at {at}." if at else ""))
 
     if output.is_table and "group" in table.columns and table["group"].n_unique() == 1:
         table = table.drop("group")

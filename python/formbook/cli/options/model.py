@@ -9,6 +9,7 @@ from typing import Annotated, Any, TypeAlias
 
 import typer
 
+import formbook as fb
 from formbook.cli.files import Use
 from formbook.cli.options.reading import Reading
 from formbook.cli.repeats import refuse_repeats
@@ -109,11 +110,9 @@ class Fitting(ModelChoice):
             raise InputError(
                 "--load brings its own settings; leave out --model, --set and --params"
             )
-        from formbook.storage import load
+        return fb.load(self.load)
 
-        return load(self.load)
-
-    def fit(self, files: Sequence[str] | None, reading: Reading, **more: Any) -> Model:
+    def fit(self, files: Sequence[str] | None, reading: Reading) -> Model:
         """Fit the model to the files, or update a loaded one with them."""
         model = self.build()
         is_fitted = hasattr(model, "learned")
@@ -122,7 +121,7 @@ class Fitting(ModelChoice):
         if not files:
             return model
         if not is_fitted:
-            return model.fit(reading.results(files, model, **more))
+            return model.fit(reading.results(files, model))
         new_games = reading.later_results(files, model)
         refuse_repeats(model.learned.games, new_games)
         return model.update(new_games)
@@ -130,18 +129,15 @@ class Fitting(ModelChoice):
     def keep(self, model: Model) -> None:
         """Save the model, if that was asked for."""
         if self.save is not None:
-            from formbook.storage import save
-
-            save(model, self.save)
+            fb.save(model, self.save)
 
 
 def save_params(model: Model, path: str | None) -> None:
     """Write the model's name and every setting, if a path was given."""
     if path is not None:
+        text = json.dumps({"model": model.name} | model.settings(), indent=2)
         with replacing(path) as file:
-            file.write(
-                json.dumps({"model": model.name} | model.settings(), indent=2).encode() + b"\n"
-            )
+            file.write(f"{text}\n".encode())
 
 
 def _read_params(path: str) -> dict[str, Any]:
@@ -153,4 +149,4 @@ def _read_params(path: str) -> dict[str, Any]:
         raise InputError(f"{path} is not the JSON that --save-params writes: {error}") from None
     if not isinstance(saved, dict):
         raise InputError(f'{path} must hold one JSON object, such as {{"half_life": 365}}')
-    return saved
+    return {key: as_value(item) if isinstance(item, str) else item for key, item in saved.items()}

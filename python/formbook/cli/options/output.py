@@ -69,27 +69,21 @@ class Output:
                 file.write(encode(frame, self._format))
             note(f"Wrote {counted(len(frame), 'row')} to {self.path}.")
             return
-        if self.is_table:
-            width = shutil.get_terminal_size().columns if sys.stdout.isatty() else None
-            header, rule, *rows = lay_out(frame.to_dict(as_series=False), width)
-            lines = [
-                styled(header, sys.stdout, bold=True),
-                styled(rule, sys.stdout, dim=True),
-                *rows,
-            ]
-            contents = ("\n".join(lines) + "\n").encode(sys.stdout.encoding, "backslashreplace")
-        else:
-            contents = encode(frame, self._format)
-        sys.stdout.buffer.write(contents)
+        sys.stdout.buffer.write(_shown(frame) if self.is_table else encode(frame, self._format))
         sys.stdout.buffer.flush()
 
     def write_columns(self, columns: Mapping[str, object]) -> None:
         """Write a result that is given as lists or arrays."""
-        self.write(
-            to_table(
-                {
-                    name: column if isinstance(column, np.ndarray) else np.array(column, object)
-                    for name, column in columns.items()
-                }
-            )
-        )
+        arrays = {
+            name: column if isinstance(column, np.ndarray) else np.array(column, dtype=object)
+            for name, column in columns.items()
+        }
+        self.write(to_table(arrays))
+
+
+def _shown(frame: Table) -> bytes:
+    """A table in the width, style and encoding that suit standard output."""
+    width = shutil.get_terminal_size().columns if sys.stdout.isatty() else None
+    header, rule, *rows = lay_out(frame.to_dict(as_series=False), width)
+    lines = [styled(header, sys.stdout, bold=True), styled(rule, sys.stdout, dim=True), *rows]
+    return ("\n".join(lines) + "\n").encode(sys.stdout.encoding, "backslashreplace")

@@ -105,12 +105,12 @@ class Reading:
             given["coding"] = dict(map(_coded, ",".join(self.coding).split(",")))
         return given
 
-    def results(self, files: Sequence[str], model: Model, **more: Any) -> Games:
+    def results(self, files: Sequence[str], model: Model) -> Games:
         """Read games for a model to learn from."""
         reads_covariates = not isinstance(model, CompiledModel) or "covariates" in model.reads
         if self.covariates and not reads_covariates:
             raise InputError(f"{model.name} takes no covariates; leave out --covariate")
-        return fb.read(list(files), **self.options() | more)
+        return fb.read(list(files), **self.options())
 
     def later_results(self, files: Sequence[str], model: Model) -> Games:
         """Read more games for a fitted model, with the options that its first games had."""
