@@ -85,6 +85,14 @@ def test_files_of_past_releases_give_their_answers(file):
     assert model.update(games[-1]).ratings()["games"].sum() == 2 * 81
 
 
+def test_a_past_file_reads_new_games_as_its_first_were_read():
+    model = fb.load(Path(__file__).parent / "fixtures/format_1/reading/named_columns.fbk")
+    row = {"host": "old name", "guest": "T1", "verdict": "level", "on": "01/02/2024"}
+    new = model.update(pd.DataFrame([row])).learned.games[-1]
+    assert (new.a[0], new.b[0], new.result[0], new.home[0]) == ("t0", "t1", 0.5, 1)
+    assert new.time[0] == np.datetime64("2024-02-01")
+
+
 def test_the_current_format_has_past_files():
     assert f"format_{storage.FORMAT}" in {file.parent.name for file in PAST_FILES}
 
