@@ -9,6 +9,8 @@ import numpy as np
 from formbook.arrays import Array, Codes, Flags, factorise
 from formbook.errors import CellError, InputError, some
 
+_BLOCK = 2**16
+
 
 @dataclass(frozen=True)
 class Column:
@@ -27,8 +29,8 @@ class Column:
     def __getitem__(self, rows: slice | Array) -> "Column":
         if self.codes is None:
             return Column(self.name, self.values[rows])
-        codes, used = factorise(self.codes[rows])
-        return Column(self.name, self.values[used.astype(np.intp)], codes)
+        codes = self.codes[rows].copy()
+        return Column(self.name, self.values[renumber(codes, len(self.values))], codes)
 
     @property
     def holds_numbers(self) -> bool:
@@ -75,6 +77,20 @@ class Column:
         """Raise for the first wrong row."""
         row = int(wrong.argmax())
         raise CellError(row, self.name, self.cell(row), problem)
+
+
+def renumber(codes: Codes, count: int) -> Codes:
+    """Number codes below ``count`` afresh, in place and in order of appearance.
+
+    Returns the old code of each new one. A table is several times as quick as hashing them.
+    """
+    first = np.full(count, len(codes), dtype=np.int32)
+    np.minimum.at(first, codes, np.arange(len(codes), dtype=np.int32))
+    used = codes[np.sort(first[first < len(codes)])]
+    first[used] = np.arange(len(used))
+    for start in range(0, len(codes), _BLOCK):
+        codes[start : start + _BLOCK] = first.take(codes[start : start + _BLOCK])
+    return used
 
 
 def texts_of(values: Iterable[object]) -> Array:

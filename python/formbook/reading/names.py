@@ -11,7 +11,7 @@ import numpy as np
 from formbook.arrays import Array, Codes, factorise
 from formbook.labels import Labels, Sides
 from formbook.reading import limits
-from formbook.reading.cells import Column
+from formbook.reading.cells import Column, renumber
 
 _INVISIBLE = re.compile("[\xad\u200b\u200e\u200f\u2060\ufeff]")
 _SPACES = re.compile("[ \xa0\u2000-\u200a\u202f\u3000]+")
@@ -21,11 +21,6 @@ _WHOLE_NUMBER = re.compile(r"(0|-?[1-9][0-9]{0,17})(?:\.0)?")
 def tidy(name: str) -> str:
     """A name in one Unicode form, with single plain spaces and nothing invisible."""
     return _SPACES.sub(" ", unicodedata.normalize("NFC", _INVISIBLE.sub("", name))).strip(" ")
-
-
-def fold(name: str) -> str:
-    """What spellings share that differ only in case, or in the curl of an apostrophe."""
-    return name.casefold().replace("\u2019", "'")
 
 
 @dataclass(frozen=True)
@@ -48,8 +43,10 @@ class Naming:
         return names
 
     def keys(self, names: Iterable[str]) -> list[str]:
-        """What is equal for the spellings of one competitor."""
-        return list(map(fold, names) if self.merge_case else names)
+        """What one competitor's spellings share, whatever their case or kind of apostrophe."""
+        if not self.merge_case:
+            return list(names)
+        return [name.casefold().replace("\u2019", "'") for name in names]
 
     def as_known(self, names: list[str]) -> list[str]:
         """The names as earlier games spelt them."""
@@ -102,13 +99,12 @@ def identify(
         codes, texts = pooled(columns)
         names = naming.current(texts)
         if all(map(_WHOLE_NUMBER.fullmatch, names)):
-            values = np.array([int(name.removesuffix(".0")) for name in names], dtype=np.int64)
+            numbers = [int(name.removesuffix(".0")) for name in names]
+            same, values = factorise(np.array(numbers, dtype=np.int64))
         else:
-            names, merged = _commonest_spellings(names, codes, naming)
+            same, names, merged = _one_spelling_each(names, codes, naming)
             values = np.array(naming.as_known(names), dtype=object)
-        if len(set(values.tolist())) < len(values):
-            same, values = factorise(values)
-            codes = same[codes]
+        codes = codes if len(values) == len(texts) else same[codes]
     limits.check("competitors", len(values), limits.COMPETITORS)
     half = len(codes) // 2
     return Sides(Labels(values), codes[:half], codes[half:]), merged
@@ -119,19 +115,22 @@ def pooled(columns: Sequence[Column]) -> tuple[Codes, list[str]]:
     texts = [column.as_text() for column in columns]
     pools = {id(column.values): column.values for column in texts}
     start = dict(zip(pools, np.cumsum([0, *map(len, pools.values())]).tolist(), strict=False))
-    codes, used = factorise(np.concatenate([c.codes + start[id(c.values)] for c in texts]))
-    return codes, np.concatenate(list(pools.values()))[used.astype(np.intp)].tolist()
+    pool = np.concatenate(list(pools.values()))
+    shifted = [c.codes + shift if (shift := start[id(c.values)]) else c.codes for c in texts]
+    codes = np.concatenate(shifted)
+    return codes, pool[renumber(codes, len(pool))].tolist()
 
 
-def _commonest_spellings(
+def _one_spelling_each(
     names: list[str], codes: Codes, naming: Naming
-) -> tuple[list[str], dict[str, list[str]]]:
+) -> tuple[Codes, list[str], dict[str, list[str]]]:
+    """Each name's competitor, each competitor's commonest spelling, and the other spellings."""
     keys = naming.keys(names)
-    if (distinct := len(set(keys))) == len(keys) or distinct == len(set(names)):
-        return names, {}
+    if len(set(keys)) == len(keys):
+        return np.arange(len(names), dtype=np.int32), names, {}
     uses: dict[str, Counter[str]] = defaultdict(Counter)
     for key, name, count in zip(keys, names, np.bincount(codes).tolist(), strict=True):
         uses[key][name] += count
-    ranked = {key: [name for name, _ in counts.most_common()] for key, counts in uses.items()}
-    merged = {commonest: others for commonest, *others in ranked.values() if others}
-    return [ranked[key][0] for key in keys], merged
+    ranked = [[name for name, _ in counts.most_common()] for counts in uses.values()]
+    merged = {commonest: others for commonest, *others in ranked if others}
+    return factorise(np.array(keys, dtype=object))[0], [first for first, *_ in ranked], merged

@@ -6,7 +6,7 @@ slower, but starts at once, forgives stray quotes and knows the line of each row
 
 import csv
 import io
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
@@ -38,7 +38,9 @@ def load(text: bytes, choose: Choose) -> Sheet:
     if len(text) > _BYTES_FOR_POLARS and not polars_may_hang():
         loaded = table.load_with_polars()
     sheet = table.load_by_row() if loaded is None else loaded
-    columns = {position: _unescaped(column) for position, column in sheet.columns.items()}
+    columns = sheet.columns
+    if _any_starts_with("'", columns):
+        columns = {position: _unescaped(column) for position, column in columns.items()}
     return replace(sheet, columns=columns, semicolons=separator == ";")
 
 
@@ -109,7 +111,7 @@ class _Table:
                 ]
                 named = dict(zip(selection.positions, loaded, strict=True))
                 columns = frames.polars_columns(self._header, named)
-                if not any(map(_has_quotes, columns.values())):
+                if not _any_starts_with('"', columns):  # polars misses a quote after a space.
                     return Sheet(self._header, columns, places)
         return None
 
@@ -163,13 +165,13 @@ class _Table:
         return ends + (not self._text.endswith(b"\n"))
 
 
-def _has_quotes(column: Column) -> bool:
-    """Polars does not see that a field is quoted if a space comes first."""
-    return column.codes is not None and '"' in "".join(column.values.tolist())
+def _any_starts_with(mark: str, columns: Mapping[int, Column]) -> bool:
+    texts = {id(c.values): c.values for c in columns.values() if c.codes is not None}
+    return any(f"\n{mark}" in "\n" + "\n".join(values.tolist()) for values in texts.values())
 
 
 def _unescaped(column: Column) -> Column:
     """Undo the guard that formbook's own CSV files put on names that look like formulas."""
-    if column.codes is None or "\n'" not in "\n" + "\n".join(texts := column.values.tolist()):
+    if column.codes is None:
         return column
-    return replace(column, values=np.array(list(map(unescape, texts)), dtype=object))
+    return replace(column, values=np.array(list(map(unescape, column.values)), dtype=object))
