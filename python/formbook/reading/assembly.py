@@ -11,7 +11,7 @@ from formbook.games import Games, from_contents
 from formbook.joining import concat
 from formbook.labels import Sides
 from formbook.reading import dates, limits, names, times
-from formbook.reading.cells import Selection
+from formbook.reading.cells import Selection, pooled
 from formbook.reading.formats import Opener
 from formbook.reading.names import Naming
 from formbook.reading.numerals import MISSING
@@ -162,12 +162,12 @@ def _with_shown_names(games: Games, tables: Sequence[Table]) -> Games:
     if not named:
         return games
     rows = np.concatenate([np.arange(starts[i], starts[i + 1]) for i in named])
-    codes, texts = names.pooled([tables[i].columns[f"name_{side}"] for side in "ab" for i in named])
+    codes, texts = pooled([tables[i].columns[f"name_{side}"] for side in "ab" for i in named])
     sides = games.contents.sides
     order = np.argsort(games.time[rows], kind="stable")
     ids = np.column_stack([sides.a[rows], sides.b[rows]])[order].ravel()
     spellings = codes.reshape(2, -1).T[order].ravel()
-    given = np.flatnonzero(np.array([text != "" for text in texts], dtype=bool)[spellings])
+    given = np.flatnonzero((texts != "")[spellings])
     latest = np.full(len(sides.labels), -1)
     np.maximum.at(latest, ids[given], given)
     shown = {

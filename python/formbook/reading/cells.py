@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import accumulate
 from typing import Any, NoReturn, TypeAlias
 
 import numpy as np
@@ -30,7 +31,7 @@ class Column:
         if self.codes is None:
             return Column(self.name, self.values[rows])
         codes = self.codes[rows].copy()
-        return Column(self.name, self.values[renumber(codes, len(self.values))], codes)
+        return Column(self.name, self.values[_renumber(codes, len(self.values))], codes)
 
     @property
     def holds_numbers(self) -> bool:
@@ -47,7 +48,7 @@ class Column:
     def by_row(self, by_value: Sequence[object] | Array) -> Array:
         """Spread something that is known of each value over the rows."""
         spread = np.asarray(by_value)
-        return spread if self.codes is None else spread.take(self.codes)
+        return spread if self.codes is None else spread[self.codes]
 
     def equals(self, text: str) -> Flags:
         """Which rows hold this text."""
@@ -79,17 +80,26 @@ class Column:
         raise CellError(row, self.name, self.cell(row), problem)
 
 
-def renumber(codes: Codes, count: int) -> Codes:
-    """Number codes below ``count`` afresh, in place and in order of appearance.
+def pooled(columns: Sequence[Column]) -> tuple[Codes, Array]:
+    """The rows of several columns, end to end, as codes into texts in order of appearance."""
+    texts = [column.as_text() for column in columns]
+    pools = {id(column.values): column.values for column in texts}
+    start = dict(zip(pools, accumulate(map(len, pools.values()), initial=0), strict=False))
+    shifted = [c.codes + shift if (shift := start[id(c.values)]) else c.codes for c in texts]
+    codes, pool = np.concatenate(shifted), np.concatenate(list(pools.values()))
+    return codes, pool[_renumber(codes, len(pool))]
 
-    Returns the old code of each new one. A table is several times as quick as hashing them.
-    """
-    first = np.full(count, len(codes), dtype=np.int32)
-    np.minimum.at(first, codes, np.arange(len(codes), dtype=np.int32))
-    used = codes[np.sort(first[first < len(codes)])]
-    first[used] = np.arange(len(used))
-    for start in range(0, len(codes), _BLOCK):
-        codes[start : start + _BLOCK] = first.take(codes[start : start + _BLOCK])
+
+def _renumber(codes: Codes, count: int) -> Codes:
+    """Number codes below ``count`` afresh, in place. Return the old code of each new one."""
+    blocks = {start: codes[start : start + _BLOCK] for start in range(0, len(codes), _BLOCK)}
+    table = np.full(count, len(codes), dtype=np.int32)  # Each code's first row, then its new code.
+    for start, block in blocks.items():
+        np.minimum.at(table, block, np.arange(start, start + len(block), dtype=np.int32))
+    used = codes[np.sort(table[table < len(codes)])]
+    table[used] = np.arange(len(used))
+    for block in blocks.values():
+        block[:] = table.take(block)
     return used
 
 

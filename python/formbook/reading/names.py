@@ -11,7 +11,7 @@ import numpy as np
 from formbook.arrays import Array, Codes, factorise
 from formbook.labels import Labels, Sides
 from formbook.reading import limits
-from formbook.reading.cells import Column, renumber
+from formbook.reading.cells import Column, pooled
 
 _INVISIBLE = re.compile("[\xad\u200b\u200e\u200f\u2060\ufeff]")
 _SPACES = re.compile("[ \xa0\u2000-\u200a\u202f\u3000]+")
@@ -44,9 +44,10 @@ class Naming:
 
     def keys(self, names: Iterable[str]) -> list[str]:
         """What one competitor's spellings share, whatever their case or kind of apostrophe."""
-        if not self.merge_case:
-            return list(names)
-        return [name.casefold().replace("\u2019", "'") for name in names]
+        keys = list(map(str.casefold, names) if self.merge_case else names)
+        if self.merge_case and "\u2019" in "".join(keys):
+            return [key.replace("\u2019", "'") for key in keys]
+        return keys
 
     def as_known(self, names: list[str]) -> list[str]:
         """The names as earlier games spelt them."""
@@ -97,7 +98,7 @@ def identify(
         codes, values = factorise(np.concatenate([c.values for c in columns], dtype=np.int64))
     else:
         codes, texts = pooled(columns)
-        names = naming.current(texts)
+        names = naming.current(texts.tolist())
         if all(map(_WHOLE_NUMBER.fullmatch, names)):
             numbers = [int(name.removesuffix(".0")) for name in names]
             same, values = factorise(np.array(numbers, dtype=np.int64))
@@ -110,17 +111,6 @@ def identify(
     return Sides(Labels(values), codes[:half], codes[half:]), merged
 
 
-def pooled(columns: Sequence[Column]) -> tuple[Codes, list[str]]:
-    """The rows of several columns, end to end, as codes into one list of texts."""
-    texts = [column.as_text() for column in columns]
-    pools = {id(column.values): column.values for column in texts}
-    start = dict(zip(pools, np.cumsum([0, *map(len, pools.values())]).tolist(), strict=False))
-    pool = np.concatenate(list(pools.values()))
-    shifted = [c.codes + shift if (shift := start[id(c.values)]) else c.codes for c in texts]
-    codes = np.concatenate(shifted)
-    return codes, pool[renumber(codes, len(pool))].tolist()
-
-
 def _one_spelling_each(
     names: list[str], codes: Codes, naming: Naming
 ) -> tuple[Codes, list[str], dict[str, list[str]]]:
@@ -128,9 +118,16 @@ def _one_spelling_each(
     keys = naming.keys(names)
     if len(set(keys)) == len(keys):
         return np.arange(len(names), dtype=np.int32), names, {}
-    uses: dict[str, Counter[str]] = defaultdict(Counter)
-    for key, name, count in zip(keys, names, np.bincount(codes).tolist(), strict=True):
-        uses[key][name] += count
-    ranked = [[name for name, _ in counts.most_common()] for counts in uses.values()]
-    merged = {commonest: others for commonest, *others in ranked if others}
-    return factorise(np.array(keys, dtype=object))[0], [first for first, *_ in ranked], merged
+    same, _ = factorise(np.array(keys, dtype=object))
+    spellings = np.array(names, dtype=object)
+    chosen = spellings[np.unique(same, return_index=True)[1]]
+    disputed = np.flatnonzero(np.isin(same, same[spellings != chosen[same]]))
+    rows = np.bincount(codes)[disputed] if len(disputed) > 0 else ()
+    uses: dict[int, Counter[str]] = defaultdict(Counter)
+    for name, count in zip(disputed, rows, strict=True):
+        uses[same[name]][names[name]] += count
+    merged = {}
+    for competitor, counts in uses.items():
+        chosen[competitor], *others = (name for name, _ in counts.most_common())
+        merged[chosen[competitor]] = others
+    return same, chosen.tolist(), merged

@@ -72,7 +72,7 @@ class Screen:
         """The games that are left, with the labels that ``Games`` itself would give them."""
         sides = self._games.contents.sides
         if sides.labels.are_numbers:
-            sides = encode(sides.labels.values.take(sides.a), sides.labels.values.take(sides.b))
+            sides = encode(sides.labels.values[sides.a], sides.labels.values[sides.b])
         elif self._source_rows is not None:
             sides = sides.without_unused_labels()
         return from_contents(replace(self._games.contents, sides=sides))

@@ -12,6 +12,7 @@ import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -19,7 +20,7 @@ from formbook.errors import InputError
 from formbook.reading import limits
 from formbook.reading.cells import Choose, Sheet
 from formbook.reading.formats import delimited, frames, pgn, records, workbook
-from formbook.reading.formats.streams import Stream, as_utf8
+from formbook.reading.formats.streams import Stream
 
 _COMPRESSIONS: dict[bytes, Any] = {b"\x1f\x8b": gzip, b"BZh91AY": bz2, b"\xfd7zXZ": lzma}
 _ZIP, _PARQUET, _OLD_EXCEL = b"PK\x03\x04", b"PAR1", b"\xd0\xcf\x11\xe0"
@@ -81,15 +82,15 @@ class Opener:
             raise InputError("sheet= picks a sheet of an Excel workbook, and this is not one")
         if stream.head.startswith(_PARQUET):
             return [frames.load_parquet(stream.whole(), self._choose)]
-        if pgn.is_pgn(stream.head):
-            return [pgn.load(stream.blocks(), self._choose)]
-        return [self._from_text(as_utf8(stream.whole()))]
+        return [self._from_text(stream.text())]
 
-    def _from_text(self, text: bytes) -> Sheet:
-        if pgn.is_pgn(text):
-            return pgn.load([text], self._choose)
-        load = records.load if records.is_json(text) else delimited.load
-        return load(text, self._choose)
+    def _from_text(self, blocks: Iterator[bytes]) -> Sheet:
+        first = next(blocks, b"")
+        if records.is_json(first):
+            return records.load(b"".join([first, *blocks]), self._choose)
+        if pgn.is_pgn(first):
+            return pgn.load(chain([first], blocks), self._choose)
+        return delimited.load(first, blocks, self._choose)
 
     def _from_zip(self, stream: Stream) -> list[Sheet]:
         packed, size = stream.rewound()

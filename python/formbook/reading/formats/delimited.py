@@ -1,136 +1,154 @@
 """CSV and its relatives.
 
-polars parses a large file that has one row on each line. Python's ``csv`` takes the rest: it is
-slower, but starts at once, forgives stray quotes and knows the line of each row.
+polars parses a large file for as long as it has one plain row on each line. Python's ``csv`` takes
+the rest: it is slower, but starts at once, forgives stray quotes and knows the line of each row.
 """
 
 import csv
 import io
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
-from dataclasses import replace
-from itertools import islice
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from itertools import chain, islice
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from formbook.errors import InputError
 from formbook.reading import limits
-from formbook.reading.cells import Choose, Column, Selection, Sheet, column_of
+from formbook.reading.cells import Choose, Column, Selection, Sheet, column_of, pooled
 from formbook.reading.formats import frames
 from formbook.reading.formats.header import ROWS_SEARCHED, find_header
-from formbook.reading.formats.streams import HEAD_BYTES
+from formbook.reading.formats.streams import HEAD_BYTES, read_ahead
 from formbook.sources import polars_may_hang
 from formbook.spreadsheet import unescape
 
+if TYPE_CHECKING:
+    import polars as pl
+
 _SEPARATORS = ",;\t|"
-_BYTES_FOR_POLARS = 200_000
 _SAMPLE_ROWS = 1_000
 
 
-def load(text: bytes, choose: Choose) -> Sheet:
-    """Load the chosen columns of UTF-8 text."""
-    if b"\0" in text[:HEAD_BYTES]:
+def load(first: bytes, others: Iterator[bytes], choose: Choose) -> Sheet:
+    """Load the chosen columns from blocks of UTF-8 lines."""
+    if b"\0" in first:
         raise InputError("this is binary data, or UTF-16 without its mark; save it as UTF-8")
     csv.field_size_limit(max(csv.field_size_limit(), limits.FIELD_LENGTH))
-    (line, separator), header, selection = find_header(_possible_headers(text), choose)
-    table = _Table(text, separator, line, header, selection)
-    loaded = None
-    if len(text) > _BYTES_FOR_POLARS and not polars_may_hang():
-        loaded = table.load_with_polars()
-    sheet = table.load_by_row() if loaded is None else loaded
-    columns = sheet.columns
-    if _any_starts_with("'", columns):
-        columns = {position: _unescaped(column) for position, column in columns.items()}
-    return replace(sheet, columns=columns, semicolons=separator == ";")
+    (line, separator), header, selection = find_header(_possible_headers(first), choose)
+    parser = _Parser(separator, header, selection)
+    body = b"".join(first.split(b"\n", line)[line:])
+    if len(first) > HEAD_BYTES / 2 and body and not polars_may_hang():
+        sheet = parser.load_by_block(body, others, line + 1)
+    else:
+        sheet = parser.load_by_row(chain([body], others), line + 1)
+    return replace(_unescaped(sheet), semicolons=separator == ";")
 
 
 def _possible_headers(text: bytes) -> dict[tuple[int, str], list[str]]:
     """The first lines, split at each separator that they have."""
-    lines = text[: 16 * HEAD_BYTES].split(b"\n", ROWS_SEARCHED)[:ROWS_SEARCHED]
+    lines = [line[:HEAD_BYTES].decode(errors="ignore") for line in islice(io.BytesIO(text), ROWS_SEARCHED)]
     return {
         (number, separator): next(_split([line], separator), [])
-        for number, line in enumerate((line.decode(errors="ignore") for line in lines), 1)
+        for number, line in enumerate(lines, 1)
         for separator in [mark for mark in _SEPARATORS if mark in line] or ","
     }
 
 
-def _split(lines: Sequence[str] | Iterator[str], separator: str) -> Iterator[list[str]]:
+def _split(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
     return csv.reader(lines, delimiter=separator, skipinitialspace=True)
 
 
-class _Table:
-    def __init__(
-        self, text: bytes, separator: str, line: int, header: list[str], selection: Selection
-    ) -> None:
-        self._text, self._separator, self._header_line = text, separator, line
-        self._header, self._selection = header, selection
+@dataclass(frozen=True)
+class _Parser:
+    separator: str
+    header: list[str]
+    selection: Selection
 
-    def load_by_row(self) -> Sheet:
-        positions, width = self._selection.positions, len(self._header)
+    def load_by_row(self, blocks: Iterable[bytes], first_line: int) -> Sheet:
+        positions, width = self.selection.positions, len(self.header)
         lines, picked = [], []
-        for line, row in self._rows():
+        for line, row in self._rows(blocks, first_line):
             if len(row) != width:
                 self._refuse_overflow(line, row)
                 row += [""] * (width - len(row))
             lines.append(line)
             picked += [row[position] for position in positions]
         columns = {
-            position: column_of(self._header[position], picked[offset :: len(positions)])
+            position: column_of(self.header[position], picked[offset :: len(positions)])
             for offset, position in enumerate(positions)
         }
-        return Sheet(self._header, columns, np.array(lines, dtype=np.int64))
+        return Sheet(self.header, columns, np.array(lines, dtype=np.int64))
 
-    def load_with_polars(self) -> Sheet | None:
-        """None if the text is not plainly one row a line, within the header's width."""
+    def load_by_block(self, first: bytes, others: Iterator[bytes], first_line: int) -> Sheet:
+        schema, parts, blocks = self._schema(first), [], chain([first], read_ahead(others))
+        for block in blocks:
+            if (part := self._parse_block(block, schema)) is None:
+                line = first_line + sum(map(len, parts))
+                rest = self.load_by_row(chain([block], blocks), line)
+                return _stacked(self._sheet(parts, first_line), rest) if parts else rest
+            parts.append(part)
+        return self._sheet(parts, first_line)
+
+    def _schema(self, block: bytes) -> dict[str, "pl.DataType"]:
+        """A dictionary for each chosen column, but for numbers and dates that repeat too little."""
         import polars as pl
 
-        width, selection = len(self._header), self._selection
-        varied, names = self._varied_measures(), frames.new_categorical()
-        schema: dict[str, pl.DataType] = {str(i): pl.String() for i in range(width + 1)}
-        for position in set(selection.positions) - varied:
-            shared = position in selection.sides
-            schema[str(position)] = names if shared else frames.new_categorical()
+        lines = (line.decode() for line in islice(io.BytesIO(block), _SAMPLE_ROWS))
+        sample = list(_split(lines, self.separator))
+        varied = {
+            position
+            for position in (self.selection.measures if self.separator != ";" else ())
+            if len({row[position] for row in sample if position < len(row)}) > len(sample) / 2
+        }
+        schema: dict[str, pl.DataType] = {str(i): pl.String() for i in range(len(self.header) + 1)}
+        schema |= {str(i): frames.new_categorical() for i in set(self.selection.positions) - varied}
+        return schema | dict.fromkeys(map(str, self.selection.sides), frames.new_categorical())
+
+    def _parse_block(self, block: bytes, schema: dict[str, "pl.DataType"]) -> "pl.DataFrame | None":
+        """None unless the block is plainly one row a line, within the header's width."""
+        import polars as pl
+
+        if b'"' in block and (_count(block, '"') % 2 or f'{self.separator} "'.encode() in block):
+            return None
         scan = pl.scan_csv(
-            self._text,
-            separator=self._separator,
-            skip_lines=self._header_line,
+            block,
+            separator=self.separator,
             has_header=False,
             schema=schema,
             missing_columns="insert",
             extra_columns="ignore",
             truncate_ragged_lines=True,
         )
-        overflow = pl.col(str(width)).str.len_bytes().gt(0).alias("overflow")
-        with suppress(pl.exceptions.PolarsError):
-            frame = scan.select(*map(str, selection.positions), overflow).collect()
-            places = range(self._header_line + 1, self._line_count() + 1)
-            if len(frame) == len(places) and not frame["overflow"].any():
-                loaded = [
-                    frames.parsed(frame[str(i)]) if i in varied else frame[str(i)]
-                    for i in selection.positions
-                ]
-                named = dict(zip(selection.positions, loaded, strict=True))
-                columns = frames.polars_columns(self._header, named)
-                if not _any_starts_with('"', columns):  # polars misses a quote after a space.
-                    return Sheet(self._header, columns, places)
-        return None
+        overflow = pl.col(str(len(self.header))).str.len_bytes().gt(0).alias("overflow")
+        try:
+            part = scan.select(*map(str, self.selection.positions), overflow).collect()
+        except pl.exceptions.PolarsError:
+            return None
+        lines = _count(block, "\n") + (not block.endswith(b"\n"))
+        return part if len(part) == lines and not part["overflow"].any() else None
 
-    def _rows(self) -> Iterator[tuple[int, list[str]]]:
-        """Each row below the header, with the line that it starts on."""
-        text = io.TextIOWrapper(io.BytesIO(self._text), "utf-8", newline="\n")
+    def _sheet(self, parts: list["pl.DataFrame"], first_line: int) -> Sheet:
+        import polars as pl
+
+        frame = pl.concat(parts)
+        chosen = {i: frames.parsed(frame[str(i)]) for i in self.selection.positions}
+        places = range(first_line, first_line + len(frame))
+        return Sheet(self.header, frames.polars_columns(self.header, chosen), places)
+
+    def _rows(self, blocks: Iterable[bytes], line: int) -> Iterator[tuple[int, list[str]]]:
+        """Each row, with the line that it starts on."""
         taken: list[str] = []
 
-        def remembered() -> Iterator[str]:
-            for line in islice(text, self._header_line, None):
-                taken.append(line)
-                yield line
+        def lines() -> Iterator[str]:
+            for text in map(bytes.decode, chain.from_iterable(map(io.BytesIO, blocks))):
+                taken.append(text)
+                yield text
             taken.append("")  # A row that asks for more than there is has an open quote.
 
-        line = self._header_line + 1
         try:
-            for row in _split(remembered(), self._separator):
+            for row in _split(lines(), self.separator):
                 if len(taken) > 1:  # A stray quote must not swallow the rows after it.
-                    next(csv.reader(taken, delimiter=self._separator, strict=True))
+                    next(csv.reader(taken, delimiter=self.separator, skipinitialspace=True, strict=True))
                 yield line, row
                 line += len(taken)
                 taken.clear()
@@ -141,37 +159,34 @@ class _Table:
             ) from None
 
     def _refuse_overflow(self, line: int, row: list[str]) -> None:
-        if beyond := [cell for cell in row[len(self._header) :] if cell.strip()]:
+        if beyond := [cell for cell in row[len(self.header) :] if cell.strip()]:
             raise InputError(
-                f"line {line}: {beyond[0]!r} is beyond the header's {len(self._header)} columns; "
-                f"put quotation marks around a value that contains {self._separator!r}"
+                f"line {line}: {beyond[0]!r} is beyond the header's {len(self.header)} columns; "
+                f"put quotation marks around a value that contains {self.separator!r}"
             )
 
-    def _varied_measures(self) -> set[int]:
-        """The columns of numbers or dates that repeat too little to be worth a dictionary."""
-        if self._separator == ";":
-            return set()
-        sample = [row for _, row in islice(self._rows(), _SAMPLE_ROWS)]
-        return {
-            position
-            for position in self._selection.measures
-            if len({row[position] for row in sample if position < len(row)}) > _SAMPLE_ROWS / 2
-        }
 
-    def _line_count(self) -> int:
-        text = np.frombuffer(self._text, dtype=np.uint8)
-        blocks = np.array_split(text, 1 + len(text) // 2**18)  # Four times as fast as bytes.count.
-        ends = sum(int(np.count_nonzero(block == ord("\n"))) for block in blocks)
-        return ends + (not self._text.endswith(b"\n"))
+def _count(block: bytes, character: str) -> int:
+    """As ``bytes.count``, in a quarter of the time."""
+    pieces = np.array_split(np.frombuffer(block, dtype=np.uint8), 1 + len(block) // 2**18)
+    return sum(int(np.count_nonzero(piece == ord(character))) for piece in pieces)
 
 
-def _any_starts_with(mark: str, columns: Mapping[int, Column]) -> bool:
-    texts = {id(c.values): c.values for c in columns.values() if c.codes is not None}
-    return any(f"\n{mark}" in "\n" + "\n".join(values.tolist()) for values in texts.values())
+def _stacked(top: Sheet, bottom: Sheet) -> Sheet:
+    columns = {}
+    for position, column in top.columns.items():
+        codes, texts = pooled([column, bottom.columns[position]])
+        columns[position] = Column(column.name, texts, codes)
+    return replace(top, columns=columns, places=np.concatenate([top.places, bottom.places]))
 
 
-def _unescaped(column: Column) -> Column:
+def _unescaped(sheet: Sheet) -> Sheet:
     """Undo the guard that formbook's own CSV files put on names that look like formulas."""
-    if column.codes is None:
-        return column
-    return replace(column, values=np.array(list(map(unescape, column.values)), dtype=object))
+    pools = {id(c.values): c.values for c in sheet.columns.values() if c.codes is not None}
+    plain = {
+        pool: np.array(list(map(unescape, texts)), dtype=object)
+        for pool, texts in pools.items()
+        if "\n'" in "\n" + "\n".join(texts.tolist())
+    }
+    columns = {i: replace(c, values=plain.get(id(c.values), c.values)) for i, c in sheet.columns.items()}
+    return replace(sheet, columns=columns)

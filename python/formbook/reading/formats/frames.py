@@ -102,6 +102,8 @@ def parsed(texts: "pl.Series") -> "pl.Series":
     """Texts as numbers or dates if they all plainly are, or else as they were."""
     import polars as pl
 
+    if texts.dtype != pl.String:
+        return texts
     with suppress(pl.exceptions.PolarsError):
         if texts.head(100).str.contains(_ISO_DATE).all():
             return texts.str.to_datetime(time_unit="us", time_zone="UTC")

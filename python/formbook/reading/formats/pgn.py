@@ -1,9 +1,9 @@
 """Chess games in Portable Game Notation. Only the tags are read, a block of the file at a time."""
 
-import codecs
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import chain
+from itertools import chain, count
 
 import numpy as np
 
@@ -11,18 +11,19 @@ from formbook.arrays import Array, Codes
 from formbook.errors import InputError
 from formbook.reading import limits
 from formbook.reading.cells import Choose, Column, Sheet, texts_of
-from formbook.reading.formats.streams import HEAD_BYTES, as_utf8, with_plain_line_ends
 
 _REQUIRED_TAGS = [b"White", b"Black", b"Result"]
-_OPENING = re.compile(rb'(?:\A(?:\xef\xbb\xbf)?|[\r\n])[ \t]*\[(?:Event|White|Black) +"[^"]*"\]')
+_OPENING_BYTES = 2**14
+_OPENING = re.compile(rb'\n[ \t]*\[(?:Event|White|Black) +"[^"]*"\]')
 _TAG_NAME = re.compile(rb'\[(\w+)[ \t]+"')
 _VALUE = rb'[ \t]+"([^"\\\n]*+(?:(?:\\.|"(?![ \t]*\]))[^"\\\n]*+)*+)"'
-_TAG_SECTION = re.compile(rb'\n((?:[ \t]*+\[\w++[ \t]++".*+\n)++)')
+# Files that were joined have a byte-order mark each.
+_TAG_SECTION = re.compile(rb'\n((?:[ \t\xef\xbb\xbf]*+\[\w++[ \t]++".*+\n)++)')
 
 
 def is_pgn(text: bytes) -> bool:
     """Whether the text opens with a game's tags."""
-    return bool(_OPENING.search(text, 0, HEAD_BYTES))
+    return bool(_OPENING.search(b"\n" + text[:_OPENING_BYTES]))
 
 
 def load(blocks: Iterable[bytes], choose: Choose) -> Sheet:
@@ -48,17 +49,15 @@ class _Tag:
     def __init__(self, name: bytes) -> None:
         self._name = name.decode()
         self._find = re.compile(rb"\[" + name + _VALUE).search
-        self._code_of: dict[bytes, int] = {}
+        self._code_of: dict[bytes, int] = defaultdict(count().__next__)
         self._codes: list[Codes] = []
 
     def collect(self, sections: list[bytes]) -> None:
-        code_of = self._code_of
         values = [found[1] if found else b"" for found in map(self._find, sections)]
-        codes = [code_of.setdefault(value, len(code_of)) for value in values]
-        self._codes.append(np.array(codes, dtype=np.int32))
+        self._codes.append(np.fromiter(map(self._code_of.__getitem__, values), np.int32))
 
     def column(self) -> Column:
-        text = re.sub(r'\\(["\\])', r"\1", as_utf8(b"\n".join(self._code_of) + b"\n").decode())
+        text = re.sub(r'\\(["\\])', r"\1", b"\n".join(self._code_of).decode())
         return Column(self._name, texts_of(text.split("\n")), np.concatenate(self._codes))
 
 
@@ -84,11 +83,9 @@ def _is_quoted(moves: bytes, section: bytes) -> bool:
 
 def _whole_games(blocks: Iterable[bytes]) -> Iterator[bytes]:
     """The text cut between games. Each piece starts with the line end before it."""
-    rest, held = b"\n", b""
+    rest = b"\n"
     for block in blocks:
-        block = held + block.replace(codecs.BOM_UTF8, b"")  # Joined files have a mark each.
-        held = b"\r" if block.endswith(b"\r") else b""  # Its line feed may be in the next block.
-        text = rest + with_plain_line_ends(block.removesuffix(held))
+        text = rest + block
         cut = _last_game(text)
         yield text[:cut]
         rest = text[cut:]
@@ -102,6 +99,6 @@ def _last_game(text: bytes) -> int:
     cut = max(text.rfind(b"[White "), 0)
     while (cut := text.rfind(b"\n", 0, cut)) > 0:
         line_before = text[text.rfind(b"\n", 0, cut) + 1 : cut]
-        if not _TAG_NAME.match(line_before.lstrip()):
+        if not _TAG_NAME.search(line_before):
             return cut
     return 0

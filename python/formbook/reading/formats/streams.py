@@ -4,6 +4,7 @@ import codecs
 import io
 import math
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from typing import IO
 
 from charset_normalizer import from_bytes
@@ -11,8 +12,8 @@ from charset_normalizer import from_bytes
 from formbook.errors import InputError
 from formbook.reading import limits
 
-HEAD_BYTES = 2**16
-_BLOCK_BYTES = 2**22
+HEAD_BYTES = 2**18
+_BLOCK_BYTES = 2**24
 
 
 class Stream:
@@ -36,6 +37,20 @@ class Stream:
             yield block
             block = self._file.read(_BLOCK_BYTES)
 
+    def text(self) -> Iterator[bytes]:
+        """The content as UTF-8, in blocks of whole lines. Blocks reuse memory, which is quicker."""
+        if self.head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+            yield _as_utf8(self.whole())  # UTF-16 cannot be cut at a byte.
+            return
+        pieces: list[bytes | memoryview] = []
+        for block in self.blocks():
+            if cut := block.rfind(b"\n") + 1 or block.rfind(b"\r", 0, -1) + 1:
+                yield _as_utf8(b"".join([*pieces, memoryview(block)[:cut]]))
+                pieces.clear()
+            pieces.append(block[cut:])
+        if last_line := b"".join(pieces):
+            yield _as_utf8(last_line)
+
     def whole(self) -> bytes:
         """All of the content."""
         if not self._can_rewind:
@@ -51,7 +66,16 @@ class Stream:
         return file, size
 
 
-def as_utf8(data: bytes) -> bytes:
+def read_ahead(blocks: Iterator[bytes]) -> Iterator[bytes]:
+    """The same blocks, each read and decoded while the one before it is in use."""
+    with ThreadPoolExecutor(1) as thread:
+        coming = thread.submit(next, blocks, b"")
+        while block := coming.result():
+            coming = thread.submit(next, blocks, b"")
+            yield block
+
+
+def _as_utf8(data: bytes) -> bytes:
     """Text in any usual encoding as UTF-8, with no mark and with plain line ends."""
     # Tables are not prose, so an encoding is judged only by whether the bytes are valid in it.
     match = from_bytes(
@@ -65,9 +89,5 @@ def as_utf8(data: bytes) -> bytes:
     if match is None:
         raise InputError("this is not text in UTF-8, UTF-16 or Windows-1252; save it as UTF-8")
     text = data if match.encoding == "utf_8" else match.output()
-    return with_plain_line_ends(text.removeprefix(codecs.BOM_UTF8))
-
-
-def with_plain_line_ends(text: bytes) -> bytes:
-    """End each line with a line feed alone."""
+    text = text.removeprefix(codecs.BOM_UTF8)
     return text.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in text else text
