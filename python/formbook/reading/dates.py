@@ -34,6 +34,8 @@ _PARTS = re.compile(r"\d+|\?+|[^\W\d]+")
 _YEAR_LAST = re.compile(r"(?:[a-zA-Z]+\W+)?(\d\d?)[-/. ]+(\d\d?)[-/. ]+\d\d")
 _UNKNOWN = re.compile(r"\?{4}.*|tb[acd]")
 _COMPACT_DATES = 1000_01_01, 2999_12_31
+_SPREADSHEET_EPOCH = np.datetime64("1899-12-30")
+_SPREADSHEET_DAYS = 25_569, 73_051  # 1970 to 2100
 
 
 def day_orders(column: Column) -> set[bool]:
@@ -73,6 +75,14 @@ def compact_dates(column: Column, numbers: Floats) -> Array | None:
     if fits[codes].sum() <= 0.5 * np.count_nonzero(~np.isnan(numbers)):
         return None
     return from_parts(column, year[codes], month[codes], day[codes])
+
+
+def spreadsheet_dates(numbers: Floats) -> Array | None:
+    """The day numbers that a spreadsheet shows for unformatted dates; or None for other numbers."""
+    low, high = _SPREADSHEET_DAYS
+    if ((numbers < low) | (numbers > high)).any():
+        return None
+    return (_SPREADSHEET_EPOCH + np.round(numbers * 86_400).astype("timedelta64[s]")).astype(DATES)
 
 
 def from_parts(column: Column, year: Floats, month: Floats, day: Floats) -> Array:

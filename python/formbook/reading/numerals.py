@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from formbook.reading.cells import Column
 MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none", "-", "\u2013", "\u2014", "?"})
 """What stands for no value, in any column but those of names."""
 
-_SPACES_AND_SIGNS = str.maketrans("\u2212\u2013", "--", " \xa0\u202f'\u2019")
+_SPACES_AND_SIGNS = str.maketrans("\u2212\u2013", "--", " '\u2019")
 _GROUPED = r"[1-9]\d{0,2}(?:%s\d{3})+"
 _NUMBER = {
     point: re.compile(
@@ -20,7 +21,7 @@ _NUMBER = {
     )
     for point, comma in (".,", ",.")
 }
-_SPACED = re.compile(r"[-+\u2212\u2013]?(?:\d{1,3}(?:[ \xa0\u202f'\u2019]\d{3})+)?[\d.,eE+-]*")
+_SPACED = re.compile(r"[-+\u2212\u2013]?(?:\d{1,3}(?:[ '\u2019]\d{3})+)?[\d.,eE+-]*")
 _HALF = re.compile(r"(\d*) ?½|1/2")
 _PADDED = re.compile(r"0\d")
 
@@ -29,7 +30,8 @@ def number(text: str, point: str) -> float:
     """The number that a text spells with this decimal mark. Raises ``ValueError`` if none."""
     if half := _HALF.fullmatch(text):
         return int(half[1] or 0) + 0.5
-    plain = text.translate(_SPACES_AND_SIGNS) if _SPACED.fullmatch(text) else text
+    plain = unicodedata.normalize("NFKC", text)  # For full-width digits and fixed spaces.
+    plain = plain.translate(_SPACES_AND_SIGNS) if _SPACED.fullmatch(plain) else plain
     if _NUMBER[point].fullmatch(plain):
         return float(plain.replace("," if point == "." else ".", "").replace(",", "."))
     if text.casefold() in MISSING:

@@ -51,7 +51,7 @@ def _stated_result(table: Table, home: Array | None) -> Floats | None:
         return _decode(table, table.columns["result"], home)
     if "result" not in plan.constants:
         return None
-    constant = plan.constants["result"]
+    constant = float(plan.constants["result"])
     result = np.full(len(table), 1 - constant if plan.is_mirrored("result") else constant)
     if "scoreline" in table.columns:  # Beside a winner and a loser, it may say "draw".
         notes = table.columns["scoreline"].as_text()

@@ -63,8 +63,10 @@ def _numbers_or_dates(table: Table, column: Column, dayfirst: bool | None) -> Ar
     if not _mostly_numbers(column):
         return dates.dates(column, dayfirst, _REMEDY)
     numbers = table.numerals.numbers(column, _REMEDY)
-    compact = dates.compact_dates(column, numbers)
-    return numbers if compact is None else compact
+    as_dates = dates.compact_dates(column, numbers)
+    if as_dates is None and "date" in table.header_key("time"):
+        as_dates = dates.spreadsheet_dates(numbers)
+    return numbers if as_dates is None else as_dates
 
 
 def _mostly_numbers(column: Column) -> bool:

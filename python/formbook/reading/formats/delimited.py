@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     import polars as pl
 
 _SEPARATORS = ",;\t|"
+_BYTES_FOR_POLARS = HEAD_BYTES // 2
 _SAMPLE_ROWS = 1_000
 
 
@@ -37,7 +38,7 @@ def load(first: bytes, others: Iterator[bytes], choose: Choose) -> Sheet:
     (line, separator), header, selection = find_header(_possible_headers(first), choose)
     parser = _Parser(separator, header, selection)
     body = b"".join(first.split(b"\n", line)[line:])
-    if len(first) > HEAD_BYTES / 2 and body and not polars_may_hang():
+    if len(body) > _BYTES_FOR_POLARS and not polars_may_hang():
         sheet = parser.load_by_block(body, others, line + 1)
     else:
         sheet = parser.load_by_row(chain([body], others), line + 1)

@@ -14,7 +14,7 @@ from formbook.reading.cells import Choose, Column, Sheet, texts_of
 
 _REQUIRED_TAGS = [b"White", b"Black", b"Result"]
 _OPENING_BYTES = 2**14
-_OPENING = re.compile(rb'\n[ \t]*\[(?:Event|White|Black) +"[^"]*"\]')
+_OPENING = re.compile(rb'\n[ \t]*\[(?:Event|White|Black) +".*"\]')
 _TAG_NAME = re.compile(rb'\[(\w+)[ \t]+"')
 _VALUE = rb'[ \t]+"([^"\\\n]*+(?:(?:\\.|"(?![ \t]*\]))[^"\\\n]*+)*+)"'
 # Files that were joined have a byte-order mark each.
