@@ -2,8 +2,7 @@
 
 import argparse
 import tempfile
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sized
 from functools import partial
 from pathlib import Path
 
@@ -11,6 +10,7 @@ import numpy as np
 import polars as pl
 
 import formbook as fb
+from bench.harness import duration, race
 
 NAMES = {"white": pl.Categorical, "black": pl.Categorical}
 MOVES = "1. e4 e5 2. Nf3 Nc6 3. Bb5 a6 4. Ba4 Nf6 5. O-O Be7 6. Re1 b5 7. Bb3 d6 8. c3 O-O\n" * 7
@@ -45,16 +45,6 @@ def as_pgn(frame: pl.DataFrame) -> str:
     return "".join(PGN_GAME.format(*row) for row in spelt.iter_rows())
 
 
-def seconds(job: Callable[[], object], repeats: int) -> float:
-    """The best of several runs."""
-    runs = []
-    for _ in range(repeats):
-        start = time.perf_counter()
-        job()
-        runs.append(time.perf_counter() - start)
-    return min(runs)
-
-
 def check(games: fb.Games, frame: pl.DataFrame) -> None:
     """Stop unless the games are those of the frame."""
     some = slice(None, None, 1 + len(frame) // 10_000)
@@ -63,29 +53,35 @@ def check(games: fb.Games, frame: pl.DataFrame) -> None:
         np.testing.assert_array_equal(column[some], frame[name][some].to_numpy())
 
 
-def time_csv(frame: pl.DataFrame, folder: Path, repeats: int) -> Iterator[str]:
+def medians(**jobs: Callable[[], Sized]) -> list[float]:
+    """Each job's seconds. Only the lengths are kept, so no job runs beside another's memory."""
+    timings = race({name: lambda job=job: len(job()) for name, job in jobs.items()})
+    return [timing.seconds for timing in timings.values()]
+
+
+def time_csv(frame: pl.DataFrame, folder: Path) -> Iterator[str]:
     frame.write_csv(path := folder / "games.csv")
     check(fb.read(path), frame)
-    ours = seconds(partial(fb.read, path), repeats)
-    bare = seconds(partial(pl.read_csv, path, schema_overrides=NAMES), repeats)
-    yield f"CSV, {len(frame):,} rows: {ours:.2f} s; polars.read_csv {bare:.2f} s; {ours / bare:.2f}x"
+    ours, bare = medians(
+        ours=partial(fb.read, path), bare=partial(pl.read_csv, path, schema_overrides=NAMES)
+    )
+    yield f"CSV: {duration(ours)}; polars.read_csv: {duration(bare)}; {ours / bare:.2f} times that"
 
 
-def time_frames(frame: pl.DataFrame, folder: Path, repeats: int) -> Iterator[str]:
+def time_frames(frame: pl.DataFrame, folder: Path) -> Iterator[str]:
     for library, table in {"polars": frame, "pandas": frame.to_pandas()}.items():
-        large = seconds(partial(fb.read, table), repeats)
-        small = seconds(partial(fb.read, table[:400]), 100)
-        yield f"{library}, {len(frame):,} rows: {large:.2f} s; 400 rows: {1000 * small:.2f} ms"
+        large, small = medians(large=partial(fb.read, table), small=partial(fb.read, table[:400]))
+        yield f"{library}: {duration(large)}; its first 400 rows: {duration(small)}"
 
 
-def time_pgn(frame: pl.DataFrame, folder: Path, repeats: int) -> Iterator[str]:
+def time_pgn(frame: pl.DataFrame, folder: Path) -> Iterator[str]:
     frame = frame.gather_every(25)
     megabytes = (path := folder / "games.pgn").write_text(as_pgn(frame)) / 1e6
     check(fb.read(path), frame)
-    ours, bare = seconds(partial(fb.read, path), repeats), seconds(path.read_bytes, repeats)
+    ours, bare = medians(ours=partial(fb.read, path), bare=path.read_bytes)
     yield (
-        f"PGN, {len(frame):,} games in {megabytes:.0f} MB: {ours:.2f} s, "
-        f"{megabytes / ours:.0f} MB/s; the bytes alone, cached, {megabytes / bare:.0f} MB/s"
+        f"PGN, {len(frame):,} games in {megabytes:.0f} MB: {duration(ours)}, "
+        f"{megabytes / ours:.0f} MB/s; the bytes alone, from the cache: {megabytes / bare:.0f} MB/s"
     )
 
 
@@ -97,12 +93,11 @@ def main() -> None:
     parser.add_argument("--only", choices=JOBS, action="append")
     parser.add_argument("--games", type=int, default=10_000_000)
     parser.add_argument("--players", type=int, default=100_000)
-    parser.add_argument("--repeats", type=int, default=3)
     arguments = parser.parse_args()
     frame = results(arguments.games, arguments.players)
     with tempfile.TemporaryDirectory() as folder:
         for job in arguments.only or JOBS:
-            for line in JOBS[job](frame, Path(folder), arguments.repeats):
+            for line in JOBS[job](frame, Path(folder)):
                 print(line, flush=True)
 
 

@@ -20,7 +20,9 @@ from formbook.reading.formats import streams
 
 FIELDS = "a b result time"
 GAMES = [("José", "NA", 1, dt.datetime(2024, 1, 15)), ("007", "José", 0.5, dt.datetime(2024, 2, 1))]
-FRAME = pl.DataFrame(GAMES, {"white": str, "black": str, "result": float, "date": dt.datetime}, orient="row")
+FRAME = pl.DataFrame(
+    GAMES, {"white": str, "black": str, "result": float, "date": dt.datetime}, orient="row"
+)
 CSV = FRAME.write_csv().encode()
 PGN = """% A note before the first game
 [Event "Club \\"A\\""]

@@ -15,7 +15,10 @@ import formbook as fb
         ("home_team,away_team,home_score,away_score,neutral / P,Q,1,1,TRUE", ("P", "Q", 0.5, 0)),
         ("HomeTeam,AwayTeam,FTHG,FTAG,FTR,HTR,HS,AS / P,Q,0,2,A,H,9,1", ("P", "Q", 0, 1)),
         ("model_x,model_y,winner,left,right / 1,2,right,P,Q", ("P", "Q", 0, 0)),
-        ("model_a,model_b,winner_model_a,winner_model_b,winner_tie / P,Q,0,0,1", ("P", "Q", 0.5, 0)),
+        (
+            "model_a,model_b,winner_model_a,winner_model_b,winner_tie / P,Q,0,0,1",
+            ("P", "Q", 0.5, 0),
+        ),
         (" PLAYER 1 , Player 2 ,Winner / P,Q,Q", ("P", "Q", 0, 0)),
         ("Winner,Loser / P,Q", ("P", "Q", 1, 0)),
         ("loser,winner,score / Q,P,6-1 7-5", ("P", "Q", 1, 0)),

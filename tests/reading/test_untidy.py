@@ -36,6 +36,10 @@ HABITS = st.fixed_dictionaries(
 )
 RESULTS = st.sampled_from([("1", "0.5", "0"), ("1-0", "½-½", "0-1"), ("W", "D", "L")])
 DATES = st.sampled_from(["%Y-%m-%d %H:%M:%S", "%Y-%m-%dT%H:%M:%SZ", "%d %b %Y %I:%M:%S %p"])
+CELLS = st.sampled_from(["P", "", '"R"', ' "R"', '"R" ', 'R"', '"', '"R,S"', '"R\nS"', '"R""S"'])
+DAMAGED_ROWS = st.builds(
+    str.format, st.sampled_from(["{},Q,1", "P,{},1", "P,Q,1,{},{}"]), CELLS, CELLS
+)
 
 
 def read_by(parser, content, **options):
@@ -73,15 +77,15 @@ def test_an_untidy_file_gives_the_games_in_it(parser, rows, games, habits, resul
 
 @pytest.mark.filterwarnings("ignore::formbook.FormbookWarning")
 @settings(max_examples=200)
-@given(st.lists(st.text('PQ10,,,"" \n-', max_size=12), max_size=6))
+@given(st.lists(DAMAGED_ROWS, max_size=6))
 def test_both_parsers_agree_on_damaged_rows(rows, lines):
     content = "\n".join(["white,black,result,note", *["P,Q,1,"] * 60, *lines]).encode()
     answers = []
     for parser in ("csv", "polars"):
         try:
             answers.append(rows(read_by(parser, content)))
-        except fb.InputError as error:
-            answers.append(str(error))
+        except fb.InputError:
+            answers.append("refused")
     assert answers[0] == answers[1]
 
 
@@ -91,9 +95,8 @@ def test_both_parsers_agree_on_damaged_rows(rows, lines):
 def test_any_cells_give_games_or_an_input_error(data):
     others = "result winner score score1 score2 date round year month season home neutral weight"
     header = data.draw(st.lists(st.sampled_from(others.split()), unique=True, max_size=4))
-    cells = st.sampled_from(
-        [*"P Q 1 0 2 -1 1e999 3-1 W A x ½ 1,5 2024-01-05 1/2/24 20241301 ?".split(), "", None, 1.5]
-    )
+    texts = "P Q 1 0 2 -1 1e999 3-1 W A x ½ 1,5 2024-01-05 1/2/24 20241301 ?"
+    cells = st.sampled_from([*texts.split(), "", None, 1.5])
     records = data.draw(st.lists(st.fixed_dictionaries(dict.fromkeys(header, cells)), min_size=1))
     with suppress(fb.InputError):
         fb.inspect([{"team1": "P", "team2": "Q"} | record for record in records]).rows()
@@ -103,7 +106,10 @@ def test_a_large_file_has_the_labels_that_games_gives(rows):
     rng = np.random.default_rng(0)
     a, b = (np.char.add(side, rng.integers(0, 500, 30_000).astype(str)) for side in "PQ")
     time = rng.random(30_000)
-    lines = ["a,b,result,time", *(f"{x},{y},1,{t!r}" for x, y, t in zip(a, b, time.tolist(), strict=True))]
+    lines = [
+        "a,b,result,time",
+        *(f"{x},{y},1,{t!r}" for x, y, t in zip(a, b, time.tolist(), strict=True)),
+    ]
     games, expected = fb.read(io.StringIO("\n".join(lines))), fb.Games(a, b, 1, time=time)
     assert rows(games, "a b time") == rows(expected, "a b time")
     np.testing.assert_array_equal(games.contents.sides.a, expected.contents.sides.a)

@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from formbook.errors import CellError, InputError, some
+from formbook.arrays import Array
+from formbook.errors import InputError, some
 from formbook.games import Games, from_contents
 from formbook.joining import concat
 from formbook.labels import Sides
@@ -111,34 +112,36 @@ def _day_orders(
 
 
 def _games_of(table: Table, sides: Sides, dayfirst: bool | None) -> Games:
-    plan, columns, numerals = table.plan, table.columns, table.numerals
-    covariates = {name: table.sheet.columns[at] for name, at in plan.covariates.items()}
     with table.locating_errors():
-        home = read_home(table)
-        fields: dict[str, Any] = read_outcomes(table, home)
-        if (time := times.read_time(table, dayfirst)) is not None:
-            outcome = next((fields[role] for role in OUTCOME_ROLES if role in fields), None)
-            fields["time"] = times.with_fixtures_last(table, time, outcome)
-        fields |= {"home": home, "season": times.read_season(table)}
-        fields["weight"] = plan.constants.get("weight")
-        if "weight" in columns:
-            fields["weight"] = numerals.numbers(
-                columns["weight"], "correct it, or pass weight=False"
-            )
-        fields["covariates"] = {name: numerals.numbers(c) for name, c in covariates.items()}
-        extra = {n: numerals.plain_values(table.sheet.columns[at]) for n, at in plan.extra.items()}
-        try:
-            games = Games(sides, **fields, extra=extra)
-        except CellError as error:  # It names the field, and the user knows the column.
-            if (column := (columns | covariates).get(error.column)) is None:
-                raise
-            raise CellError(error.row, column.name, column.cell(error.row), error.problem) from None
-    if "context" not in columns:
-        return games
-    text = columns["context"].as_text()
+        games = Games(sides, **_fields(table))
+        # These come out of the reader checked, so they are spared the copy that Games would make.
+        late = {"time": times.read_time(table, games, dayfirst), "context": _context(table)}
+    columns = games.contents.columns | {name: c for name, c in late.items() if c is not None}
+    return from_contents(replace(games.contents, columns=columns))
+
+
+def _fields(table: Table) -> dict[str, Any]:
+    plan, cells, numerals = table.plan, table.sheet.columns, table.numerals
+    home = read_home(table)
+    weight: Array | float | None = plan.constants.get("weight")
+    if "weight" in table.columns:
+        weight = numerals.numbers(table.columns["weight"], "correct it, or pass weight=False")
+    return {
+        **read_outcomes(table, home),
+        "home": home,
+        "season": times.read_season(table),
+        "weight": weight,
+        "covariates": {name: numerals.numbers(cells[at]) for name, at in plan.covariates.items()},
+        "extra": {name: numerals.plain_values(cells[at]) for name, at in plan.extra.items()},
+    }
+
+
+def _context(table: Table) -> Array | None:
+    if "context" not in table.columns:
+        return None
+    text = table.columns["context"].as_text()
     categories = [None if c.casefold() in MISSING else names.tidy(c) for c in text.values.tolist()]
-    context = {"context": text.by_row(np.array(categories, dtype=object))}
-    return from_contents(replace(games.contents, columns=games.contents.columns | context))
+    return text.by_row(np.array(categories, dtype=object))
 
 
 def _joined(tables: Sequence[Table], parts: Sequence[Games]) -> Games:

@@ -13,6 +13,10 @@ from formbook.errors import CellError, InputError, some
 _BLOCK = 2**16
 
 
+class SourceCellError(CellError):
+    """A wrong value, with the source's own header and spelling."""
+
+
 @dataclass(frozen=True)
 class Column:
     """Numbers or dates, one a row; or else trimmed texts, with each row's index into them.
@@ -22,7 +26,7 @@ class Column:
 
     name: str
     values: Array
-    codes: Codes | None = None
+    codes: Array | None = None
 
     def __len__(self) -> int:
         return len(self.values if self.codes is None else self.codes)
@@ -30,7 +34,7 @@ class Column:
     def __getitem__(self, rows: slice | Array) -> "Column":
         if self.codes is None:
             return Column(self.name, self.values[rows])
-        codes = self.codes[rows].copy()
+        codes = self.codes[rows].astype(np.int32)
         return Column(self.name, self.values[_renumber(codes, len(self.values))], codes)
 
     @property
@@ -77,7 +81,7 @@ class Column:
     def refuse(self, wrong: Flags, problem: str) -> NoReturn:
         """Raise for the first wrong row."""
         row = int(wrong.argmax())
-        raise CellError(row, self.name, self.cell(row), problem)
+        raise SourceCellError(row, self.name, self.cell(row), problem)
 
 
 def pooled(columns: Sequence[Column]) -> tuple[Codes, Array]:
@@ -85,8 +89,10 @@ def pooled(columns: Sequence[Column]) -> tuple[Codes, Array]:
     texts = [column.as_text() for column in columns]
     pools = {id(column.values): column.values for column in texts}
     start = dict(zip(pools, accumulate(map(len, pools.values()), initial=0), strict=False))
-    shifted = [c.codes + shift if (shift := start[id(c.values)]) else c.codes for c in texts]
-    codes, pool = np.concatenate(shifted), np.concatenate(list(pools.values()))
+    codes, pool = np.empty(sum(map(len, texts)), np.int32), np.concatenate(list(pools.values()))
+    for column, own in zip(texts, np.split(codes, [*accumulate(map(len, texts))]), strict=False):
+        own[:] = np.asarray(column.codes)
+        own += start[id(column.values)]
     return codes, pool[_renumber(codes, len(pool))]
 
 

@@ -51,7 +51,7 @@ def day_orders(column: Column) -> set[bool]:
 def dates(column: Column, dayfirst: bool | None, remedy: str) -> Array:
     """Each row's moment in UTC, and NaT for none."""
     if column.codes is None:
-        return column.values.astype(DATES, copy=False)
+        return column.values.astype(DATES)
     texts = column.values.tolist()
     if all(map(_PLAIN_ISO.fullmatch, texts)):
         with suppress(ValueError):
@@ -82,7 +82,8 @@ def spreadsheet_dates(numbers: Floats) -> Array | None:
     low, high = _SPREADSHEET_DAYS
     if ((numbers < low) | (numbers > high)).any():
         return None
-    return (_SPREADSHEET_EPOCH + np.round(numbers * 86_400).astype("timedelta64[s]")).astype(DATES)
+    seconds = np.round(numbers * 86_400).astype("timedelta64[s]")
+    return np.asarray(_SPREADSHEET_EPOCH + seconds, dtype=DATES)
 
 
 def from_parts(column: Column, year: Floats, month: Floats, day: Floats) -> Array:

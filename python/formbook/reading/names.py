@@ -73,7 +73,9 @@ class Naming:
 def check_names(column: Column) -> None:
     """Refuse a missing name, and one past the limit."""
     if (blank := column.equals("")).any():
-        column.refuse(blank, "is missing; every game needs both sides, so fill it in or remove the row")
+        column.refuse(
+            blank, "is missing; every game needs both sides, so fill it in or remove the row"
+        )
     if column.codes is None:
         if column.values.dtype.kind not in "iu":
             numbers = column.values.astype(np.float64)

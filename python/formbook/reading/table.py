@@ -1,19 +1,21 @@
 """One sheet with its plan: the cells of each role, and the rules to read them by."""
 
+import reprlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
 
 from formbook.arrays import Array
 from formbook.errors import CellError, InputError
-from formbook.reading.cells import Column, Sheet
+from formbook.reading.cells import Column, Sheet, SourceCellError
 from formbook.reading.layouts import key
 from formbook.reading.names import Naming
 from formbook.reading.numerals import Numerals
 from formbook.reading.options import Options
 from formbook.reading.plan import Plan
 
-_LONGEST_SHOWN = 80
+_BRIEF = reprlib.Repr()
+_BRIEF.maxstring = _BRIEF.maxother = 80
 
 
 class Table:
@@ -50,11 +52,16 @@ class Table:
 
     @contextmanager
     def locating_errors(self) -> Iterator[None]:
-        """Give a wrong value its place in the source."""
+        """Give a wrong value its place in the source, also if ``Games`` names only its field."""
         try:
             yield
         except CellError as error:
-            where, value = self.sheet.where([error.row]), repr(error.value)
-            shown = value if len(value) <= _LONGEST_SHOWN else value[:_LONGEST_SHOWN] + "..."
-            shown = "the value" if error.value == "" else shown
-            raise InputError(f"{where}, column {error.column!r}: {shown} {error.problem}") from None
+            name, value = error.column, error.value
+            by_field = self.columns | {
+                n: self.sheet.columns[i] for n, i in self.plan.covariates.items()
+            }
+            if not isinstance(error, SourceCellError) and name in by_field:
+                name, value = by_field[name].name, by_field[name].cell(error.row)
+            shown = "the value" if value == "" else _BRIEF.repr(value)
+            where = self.sheet.where([error.row])
+            raise InputError(f"{where}, column {name!r}: {shown} {error.problem}") from None

@@ -3,6 +3,8 @@
 import numpy as np
 
 from formbook.arrays import Array
+from formbook.columns import times as checked_times
+from formbook.games import Games
 from formbook.reading import dates
 from formbook.reading.cells import Column
 from formbook.reading.numerals import MISSING, is_number
@@ -18,8 +20,22 @@ def time_column(table: Table) -> Column | None:
     return table.columns.get("time", table.columns.get("counter"))
 
 
-def read_time(table: Table, dayfirst: bool | None) -> Array | None:
-    """Numbers or dates, with NaN or NaT where there is none; or None if no game has a time."""
+def read_time(table: Table, games: Games, dayfirst: bool | None) -> Array | None:
+    """Numbers or dates, or None if no game has a time. Fixtures without one get the latest."""
+    if (time := _stated_time(table, dayfirst)) is None:
+        return None
+    if (missing := np.isnan(time)).any():
+        if missing.all():
+            return None
+        if (undated := missing & games.played).any():
+            roles = ("time", "counter", "day_of_season", "year")
+            blamed = next(table.columns[role] for role in roles if role in table.columns)
+            blamed.refuse(undated, f"is missing, but the game has a result; {_REMEDY}")
+        time = np.where(missing, time[~missing].max(), time)
+    return time if time.dtype.kind == "M" else checked_times(time)
+
+
+def _stated_time(table: Table, dayfirst: bool | None) -> Array | None:
     columns, numbers = table.columns, table.numerals.numbers
     if "day_of_season" in columns and "season" in columns:
         time = _DAYS_A_SEASON * numbers(columns["season"]) + numbers(columns["day_of_season"])
@@ -35,18 +51,7 @@ def read_time(table: Table, dayfirst: bool | None) -> Array | None:
         return None
     else:
         time = _numbers_or_dates(table, column, dayfirst)
-    return None if len(time) > 0 and np.isnan(time[0]) and np.isnan(time).all() else time
-
-
-def with_fixtures_last(table: Table, time: Array, outcome: Array | None) -> Array:
-    """Give the latest time to the fixtures that have none yet. A played game needs its own."""
-    if not (missing := np.isnan(time)).any():
-        return time
-    if outcome is not None and (undated := missing & ~np.isnan(outcome)).any():
-        roles = ("time", "counter", "day_of_season", "year")
-        blamed = next(table.columns[role] for role in roles if role in table.columns)
-        blamed.refuse(undated, f"is no time, but the game has a result; {_REMEDY}")
-    return np.where(missing, time[~missing].max(), time)
+    return time
 
 
 def read_season(table: Table) -> Array | None:

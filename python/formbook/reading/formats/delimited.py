@@ -6,6 +6,7 @@ the rest: it is slower, but starts at once, forgives stray quotes and knows the 
 
 import csv
 import io
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import chain, islice
@@ -47,7 +48,10 @@ def load(first: bytes, others: Iterator[bytes], choose: Choose) -> Sheet:
 
 def _possible_headers(text: bytes) -> dict[tuple[int, str], list[str]]:
     """The first lines, split at each separator that they have."""
-    lines = [line[:HEAD_BYTES].decode(errors="ignore") for line in islice(io.BytesIO(text), ROWS_SEARCHED)]
+    lines = [
+        line[:HEAD_BYTES].decode(errors="ignore")
+        for line in islice(io.BytesIO(text), ROWS_SEARCHED)
+    ]
     return {
         (number, separator): next(_split([line], separator), [])
         for number, line in enumerate(lines, 1)
@@ -81,7 +85,8 @@ class _Parser:
         return Sheet(self.header, columns, np.array(lines, dtype=np.int64))
 
     def load_by_block(self, first: bytes, others: Iterator[bytes], first_line: int) -> Sheet:
-        schema, parts, blocks = self._schema(first), [], chain([first], read_ahead(others))
+        schema, blocks = self._schema(first), chain([first], read_ahead(others))
+        parts: list[pl.DataFrame] = []
         for block in blocks:
             if (part := self._parse_block(block, schema)) is None:
                 line = first_line + sum(map(len, parts))
@@ -109,7 +114,7 @@ class _Parser:
         """None unless the block is plainly one row a line, within the header's width."""
         import polars as pl
 
-        if b'"' in block and (_count(block, '"') % 2 or f'{self.separator} "'.encode() in block):
+        if b'"' in block and not self._has_plain_quotes(block):
             return None
         scan = pl.scan_csv(
             block,
@@ -127,6 +132,11 @@ class _Parser:
             return None
         lines = _count(block, "\n") + (not block.endswith(b"\n"))
         return part if len(part) == lines and not part["overflow"].any() else None
+
+    def _has_plain_quotes(self, block: bytes) -> bool:
+        """Whether the quotes are in pairs, and none opens after a space, which polars misses."""
+        spaced = re.compile(rb' "(?<![^ \n%s] ")' % re.escape(self.separator.encode()))
+        return _count(block, '"') % 2 == 0 and not spaced.search(block)
 
     def _sheet(self, parts: list["pl.DataFrame"], first_line: int) -> Sheet:
         import polars as pl
@@ -149,7 +159,11 @@ class _Parser:
         try:
             for row in _split(lines(), self.separator):
                 if len(taken) > 1:  # A stray quote must not swallow the rows after it.
-                    next(csv.reader(taken, delimiter=self.separator, skipinitialspace=True, strict=True))
+                    next(
+                        csv.reader(
+                            taken, delimiter=self.separator, skipinitialspace=True, strict=True
+                        )
+                    )
                 yield line, row
                 line += len(taken)
                 taken.clear()
@@ -189,5 +203,7 @@ def _unescaped(sheet: Sheet) -> Sheet:
         for pool, texts in pools.items()
         if "\n'" in "\n" + "\n".join(texts.tolist())
     }
-    columns = {i: replace(c, values=plain.get(id(c.values), c.values)) for i, c in sheet.columns.items()}
+    columns = {
+        i: replace(c, values=plain.get(id(c.values), c.values)) for i, c in sheet.columns.items()
+    }
     return replace(sheet, columns=columns)

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from formbook.arrays import Codes
+from formbook.arrays import Array
 from formbook.columns import DATES
 from formbook.errors import InputError
 from formbook.reading.cells import Choose, Column, Sheet, column_of, texts_of
@@ -132,13 +132,16 @@ def polars_columns(header: Sequence[str], chosen: Mapping[int, "pl.Series"]) -> 
                 texts = texts_of([*dictionary.to_series().to_list(), None])
                 by_dictionary[dictionary.name()] = Column(name, texts)
             shared = by_dictionary[dictionary.name()]
-            columns[position] = replace(shared, name=name, codes=_codes(coded, len(shared.values) - 1))
+            columns[position] = replace(
+                shared, name=name, codes=_codes(coded, len(shared.values) - 1)
+            )
     return columns
 
 
-def _codes(categories: "pl.Series", of_null: int) -> Codes:
+def _codes(categories: "pl.Series", of_null: int) -> Array:
     chunks = categories.to_physical().fill_null(of_null).get_chunks()
-    return np.concatenate([chunk.to_numpy() for chunk in chunks]).view(np.int32)
+    narrowest = np.min_scalar_type(of_null)
+    return np.concatenate([chunk.to_numpy() for chunk in chunks], dtype=narrowest, casting="unsafe")
 
 
 def _worth_threads(series: "pl.Series") -> bool:
