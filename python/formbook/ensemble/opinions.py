@@ -1,0 +1,117 @@
+"""The features that come from a model: its forecast of a game, and its ratings of the sides."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+import numpy as np
+
+from formbook.arrays import Array, Flags, Floats
+from formbook.ensemble.columns import Columns
+from formbook.ensemble.ledger import Pages, both_sides
+from formbook.ensemble.pooling import EVEN, log_odds
+from formbook.ensemble.refits import thrifty_walk
+from formbook.games import Games
+from formbook.models.base import Learned, Model
+from formbook.models.compiled import CompiledModel
+from formbook.models.online import OnlineModel
+from formbook.models.walk import Walk
+
+_Model = TypeVar("_Model", bound=Model)
+
+
+@dataclass(frozen=True)
+class Opinion:
+    """What one model made of some games before they were played."""
+
+    forecasts: Floats
+    ratings: dict[str, Floats]
+    """The skill of each side, and perhaps its deviation."""
+
+    def columns(self, name: str, model: Model, history: Games) -> Columns:
+        """The features, named after the model."""
+        name = name.replace("-", "_")
+        signed = {f"{name}_log_odds": log_odds(self.forecasts)}
+        if model.forecasts_margins and history.margin is not None:
+            signed[f"{name}_margin"] = self.forecasts[:, 3]
+        sided = {f"{name}_{kind}": values for kind, values in self.ratings.items()}
+        return Columns(signed, {f"{name}_draw": self.forecasts[:, 1]}, sided)
+
+
+def distinct_names(models: Sequence[Model]) -> list[str]:
+    """The models' names, numbered from the second of a kind."""
+    seen: Counter[str] = Counter()
+    names = []
+    for model in models:
+        seen[model.name] += 1
+        names.append(model.name if seen[model.name] == 1 else f"{model.name}-{seen[model.name]}")
+    return names
+
+
+def fitted(model: _Model, learned: Learned) -> _Model:
+    """A copy of the model that has learned this."""
+    copy = type(model)(**learned.settings)
+    copy._learned = learned
+    return copy
+
+
+def opinion_now(model: Model, fixtures: Games, careers: Pages) -> Opinion:
+    """That of a fitted model."""
+    if isinstance(model, OnlineModel):
+        return Opinion(model._forecast(fixtures)[0], _latest_ratings(model, careers))
+    return Opinion(model._forecast(fixtures)[0], {"skill": _skills(model, fixtures)})
+
+
+def opinion_then(
+    model: Model, games: Games, careers: Pages, every: float | None, n_threads: int | None
+) -> Opinion:
+    """A model's opinion of each of the games, which are in time order, from earlier ones."""
+    everything = np.ones(len(games), dtype=bool)
+    if isinstance(model, OnlineModel):
+        ratings = _latest_ratings(fitted(model, model._learn(games, n_threads)), careers)
+        return Opinion(model.walk(games, everything, None, n_threads), ratings)
+    walk = _checked_walk(model, games, everything, every)
+    forecasts, skills = np.tile(EVEN, (len(games), 1)), np.zeros((len(games), 2))
+    for rows, refitted in _refits(model, walk, n_threads):
+        test = walk.test[rows]
+        forecasts[rows], skills[rows] = refitted._forecast(test)[0], _skills(refitted, test)
+    return Opinion(forecasts, {"skill": skills})
+
+
+def _checked_walk(model: Model, games: Games, tested: Flags, every: float | None) -> Walk:
+    if isinstance(model, CompiledModel):
+        model.check_games(games)
+    return thrifty_walk(games, tested, every)
+
+
+def _refits(model: Model, walk: Walk, n_threads: int | None) -> Iterator[tuple[slice, Model]]:
+    """Each stage that has earlier games, and the model as it stood then."""
+    seen = chose_on = 0
+    for stage in walk.stages():
+        if (known := walk.known[stage.start]) == 0:
+            continue
+        # An ensemble takes long to choose its ways, and keeps them through an update.
+        if isinstance(model, CompiledModel) or known >= 2 * chose_on:
+            learned, chose_on = model._learn(walk.history[:known], n_threads), known
+        else:
+            learned = model._learn_more(walk.history[seen:known], n_threads)
+        model, seen = fitted(model, learned), known
+        yield stage, model
+
+
+def _skills(model: Model, games: Games) -> Floats:
+    sides = games.contents.sides.recoded(model.learned.labels)
+    codes: Array = both_sides(sides.a, sides.b)
+    return np.where(codes < len(model.skill_), model.skill_.take(codes, mode="clip"), 0.0)
+
+
+def _latest_ratings(model: OnlineModel, careers: Pages) -> dict[str, Floats]:
+    """Each side's rating as it stood after the last time that it played."""
+    history = model.learned.remember("ratings by game", lambda: model._details(at=np.nan))
+    # A game of next to no weight leaves its sides at the prior.
+    prior = model._learn(Games([0], [1], [0.5], weight=[1e-12]), 1)
+    return {
+        kind: careers.latest(history[kind], prior.by_competitor[kind][0].round(9))
+        for kind in (["skill", "deviation"] if model.has_deviation else ["skill"])
+    }
