@@ -59,7 +59,7 @@ def pick_entry(
     can_correlate = len(pairs) >= 3 and np.ptp(pairs, axis=0).all()
     return Pick(
         best=names[order[0]],
-        correlation=float(np.corrcoef(pairs.T).item(1)) if can_correlate else None,
+        correlation=float(np.ravel(np.corrcoef(pairs.T))[1]) if can_correlate else None,
         table=_in_order(columns, order),
     )
 
