@@ -12,15 +12,18 @@ GamesLike: TypeAlias = Games | Any
 _forked_with_polars = False
 
 
-def as_games(source: GamesLike, like: Origin | None = None) -> Games:
-    """Read the source unless it is ``Games`` already, like earlier games if they are given."""
+def as_games(source: GamesLike, like: Origin | None = None, *, every_row: bool = True) -> Games:
+    """Read the source unless it is ``Games`` already, like earlier games if they are given.
+
+    Fixtures keep every row. New results to learn from need ``every_row=False``.
+    """
     if isinstance(source, Games):
         origin = source.contents.origin
         if like is None or like is origin or not (like.options and origin.options):
             return source
     from formbook.reading import read, read_like
 
-    return read(source) if like is None else read_like(source, like)
+    return read(source) if like is None else read_like(source, like, every_row=every_row)
 
 
 def polars_may_hang() -> bool:

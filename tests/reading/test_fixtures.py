@@ -57,6 +57,12 @@ def test_labels_that_were_not_read_keep_their_case():
     assert model.predict(pd.DataFrame({"a": ["ann"], "b": ["Ann"]})) > 0.5
 
 
+def test_new_results_are_screened(training):
+    log = io.StringIO("team,opponent,result\nann,Bo,W\nBo,ann,L")
+    with pytest.warns(fb.FormbookWarning, match="listed twice"):
+        assert as_games(log, training.contents.origin, every_row=False).a.tolist() == ["Ann"]
+
+
 def test_forecasts_line_up_with_every_row(training):
     assert len(like(training, "team,opponent,result / Ann,Bo,W / Bo,Ann,L")) == 2
     with pytest.raises(fb.InputError, match="line 3: a competitor plays itself"):

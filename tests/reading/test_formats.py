@@ -202,6 +202,18 @@ def test_missing_values_in_frames(library, size, rows):
         fb.read(library.DataFrame(columns | {"a": [1, None] * size}))
 
 
+@pytest.mark.parametrize("library", [pd, pl])
+def test_durations_are_days(library):
+    frame = library.DataFrame({"a": [1], "b": [2], "time": [dt.timedelta(hours=36)]})
+    assert fb.read(frame).time.tolist() == [1.5]
+
+
+@pytest.mark.parametrize("source", [None, b"a,b", pd.Series([1]), []])
+def test_other_things_are_refused(source):
+    with pytest.raises(fb.InputError):
+        fb.read(source)
+
+
 def test_pandas_needs_neither_pyarrow_nor_polars():
     code = """import sys
 sys.modules["pyarrow"] = sys.modules["polars"] = None

@@ -30,6 +30,8 @@ import formbook as fb
         ("team,opponent,is_home,result / P,Q,0,L", ("P", "Q", 0, -1)),
         ("team,opponent,venue,result / P,Q,Town Hall,W", ("P", "Q", 1, 0)),
         ("player,opponent,colour,result / P,Q,black,1-0", ("P", "Q", 0, -1)),
+        ("home,away,result,venue / P,Q,H,Neutral", ("P", "Q", 1, 0)),
+        ("home,away,result,venue / P,Q,H,Town Hall", ("P", "Q", 1, 1)),
         ("a,b,result,home / P,Q,1,Q", ("P", "Q", 1, -1)),
     ],
 )

@@ -98,6 +98,9 @@ def test_a_score_beside_an_away_side_listed_first_is_ambiguous(read, rows):
     [
         (table("a,b,result", "W|L|Q"), "line 4, column 'result': 'Q' is not a result like 1, 0.5"),
         (table("a,b,result", "1|0|2|0"), "line 4, column 'result': '2'"),
+        (table("a,b,result", "1|0|0|x"), "line 5, column 'result': 'x'"),
+        ("home,away,result / A,B,A", "line 2, column 'result': 'A' may be a name or a code"),
+        ("a,b,result,time / P,Q,1,1 / P,Q,1,l", "line 3, column 'time': 'l' is not a number"),
         (table("a,b,winner", "Ann|Bob|Bbo"), "line 4, column 'winner': 'Bbo' is neither side"),
         (table("home,away,score", "1-2|03-Jan|0-0"), "line 3, column 'score': '03-Jan'"),
         ("home,away,HG,AG / P,Q,1,o", "line 2, column 'AG': 'o' is not a number"),

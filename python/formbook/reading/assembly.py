@@ -39,7 +39,12 @@ class Reading:
 
 
 def open_tables(
-    source: Any, options: Options, naming: Naming, adapt: Callable[[Header], Options] | None = None
+    source: Any,
+    options: Options,
+    naming: Naming,
+    adapt: Callable[[Header], Options] | None = None,
+    *,
+    every_row: bool = False,
 ) -> list[Table]:
     """Load the source's sheets. ``adapt`` fits the options to each header."""
     planned = {}
@@ -54,7 +59,7 @@ def open_tables(
     sheets = Opener(choose, options.sheet).sheets(source)
     limits.check("rows", sum(map(len, sheets)), limits.ROWS)
     # Forecasts must line up with a frame's rows, so an empty one among fixtures is an error.
-    kept = [sheet if adapt and not sheet.source else sheet.without_filler() for sheet in sheets]
+    kept = [sheet if every_row and not sheet.source else sheet.without_filler() for sheet in sheets]
     return [Table(sheet, *planned[tuple(sheet.header)], naming) for sheet in kept]
 
 

@@ -21,7 +21,7 @@ _NO_RESULT = words(
     "pending noresult nr nc nocontest",
     math.nan,
 )
-_DRAW = words("d draw drawn drew t tie tied tiebothbad bothbad bothgood x equal remis", 0.5)
+_DRAW = words("d draw drawn drew tie tied tiebothbad bothbad bothgood equal remis", 0.5)
 _DRAW_SIGNS = ("=", "½", "1/2", "0.5", "0,5", ".5")
 _FORFEITS = {"+-": 1.0, "+/-": 1.0, "+:-": 1.0, "-+": 0.0, "-/+": 0.0, "-:+": 0.0}
 
@@ -63,11 +63,11 @@ class Coding:
         return self.decided(text) if shared is None else shared
 
 
-def _sides(first: str, second: str) -> Callable[[str], float | None]:
+def _sides(first: str, second: str, neither: str = "") -> Callable[[str], float | None]:
     """Words for two sides, alone or as in "home win" and "Player 1"."""
     meanings = {
         noun + word + verb: score
-        for word, score in (words(first, 1) | words(second, 0)).items()
+        for word, score in (words(first, 1) | words(second, 0) | words(neither, 0.5)).items()
         for noun in ("", "model", "player", "team", "side", "p")
         for verb in ("", "win", "wins", "won", "team")
     }
@@ -75,7 +75,7 @@ def _sides(first: str, second: str) -> Callable[[str], float | None]:
 
 
 _VERDICTS = words("w win won wins winner victory true yes y", 1)
-_VERDICTS |= words("l loss lost lose loses loser defeat false no n", 0)
+_VERDICTS |= words("l loss lost lose loses loser defeat false no n", 0) | {"t": 0.5}
 
 
 def _own_score(text: str) -> float | None:
@@ -95,15 +95,15 @@ def _higher_score(text: str) -> float | None:
 
 OWN_SCORE = Coding("1, 0.5, 0 or W, D, L", _own_score, "a")
 SCORELINES = Coding("1-0, ½-½ or 3-1", _higher_score, "first")
-HOME_OR_AWAY = Coding("H, D, A", _sides("h home", "a away visitor"), "home")
-ONE_OR_TWO = Coding("1, X, 2", _sides("1 one first", "2 two second"), "first")
+HOME_OR_AWAY = Coding("H, D, A", _sides("h home", "a away visitor", "t"), "home")
+ONE_OR_TWO = Coding("1, X, 2", _sides("1 one first", "2 two second", "x"), "first")
 
 CODINGS = (
     OWN_SCORE,
     SCORELINES,
     HOME_OR_AWAY,
     Coding("white, draw, black", _sides("w white", "b black"), "home"),
-    Coding("model_a, tie, model_b", _sides("a", "b"), "first"),
+    Coding("model_a, tie, model_b", _sides("a", "b", "t"), "first"),
     Coding("left, tie, right", _sides("left", "right"), "first"),
     Coding("red, draw, blue", _sides("red", "blue"), "first"),
     ONE_OR_TWO,

@@ -28,6 +28,8 @@ def remembered(reading: Reading, options: Options) -> dict[str, Any]:
         role: v if isinstance(v, str | bool) else float(v) for role, v in given.items()
     }
     plain |= {"covariates": options.covariates, "extra": options.extra, "decimal": options.decimal}
+    if options.mirrored is not None:
+        plain["mirrored"] = bool(options.mirrored)
     if (coding := options.coding) is not None:
         scores = [None if score is None else float(score) for score in coding.values()]
         plain["coding"] = dict(zip(texts_of(coding).tolist(), scores, strict=True))
@@ -43,12 +45,12 @@ def remembered(reading: Reading, options: Options) -> dict[str, Any]:
     }
 
 
-def read_like(source: Any, origin: Origin) -> Games:
+def read_like(source: Any, origin: Origin, *, every_row: bool = True) -> Games:
     """Read fixtures with the columns, date order, aliases and spellings of earlier games.
 
     Their results may be absent, and they may be in any layout that is recognised. Every row is
-    kept, so that forecasts line up with the source. ``Games`` that were read on their own only
-    have their names matched.
+    kept, so that forecasts line up with the source; without ``every_row``, rows are screened as
+    ``read`` does. ``Games`` that were read on their own only have their names matched.
     """
     earlier = origin.options
     naming = Naming(
@@ -57,12 +59,12 @@ def read_like(source: Any, origin: Origin) -> Games:
     if isinstance(source, Games):
         return _respelt(source, naming)
     options = Options(**earlier.get("read", {}))
-    tables = open_tables(source, options, naming, partial(_adapted, options))
+    tables = open_tables(source, options, naming, partial(_adapted, options), every_row=every_row)
     if earlier.get("names") and not any(table.has_ids for table in tables):
         by_name = replace(naming, aliases=_ids_by_name(earlier["names"]) | dict(naming.aliases))
         for table in tables:
             table.naming = by_name
-    reading = assemble(tables, usual_dayfirst=earlier.get("dayfirst"), every_row=True)
+    reading = assemble(tables, usual_dayfirst=earlier.get("dayfirst"), every_row=every_row)
     for note in reading.notes:
         warn(note)
     return from_contents(replace(reading.games.contents, origin=origin))
@@ -98,7 +100,7 @@ def _ids_by_name(names: Mapping[str, str]) -> dict[str, str]:
 def _respelt(games: Games, naming: Naming) -> Games:
     contents = games.contents
     labels = contents.sides.labels
-    if labels.are_numbers or not contents.origin.options["merge_case"]:
+    if labels.are_numbers or not contents.origin.options.get("merge_case"):
         return games
     spellings = naming.as_known(own := labels.values.tolist())
     if spellings is own or len(set(spellings)) < len(spellings):

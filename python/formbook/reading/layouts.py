@@ -94,6 +94,7 @@ HOME_AND_AWAY = Layout(
         "away visitor visiting visitors road guest",
         score_a="fthg hg fthome",
         score_b="ftag ag ftaway",
+        venue="venue location site",
         result=f"ftr homewin homewins {_COMMON['result']}",
     ),
     {"home": 1},

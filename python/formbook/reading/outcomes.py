@@ -1,6 +1,6 @@
 """Each game's result, margin and scores, from whichever columns a table has."""
 
-from typing import NoReturn
+from typing import NoReturn, TypeAlias
 
 import numpy as np
 
@@ -13,6 +13,9 @@ from formbook.reading.venues import flags
 
 _SAY_WHAT_IT_MEANS = "say what each value means with coding={value: a's score, ...}"
 _FIRST_ROWS = slice(50)
+
+Readings: TypeAlias = dict[Coding, list[float | None]]
+"""What each of a column's texts means in each coding, with None where it means nothing."""
 
 
 def read_outcomes(table: Table, home: Array | None) -> dict[str, Array]:
@@ -72,9 +75,13 @@ def _decode(table: Table, column: Column, home: Array | None) -> Floats:
     texts = column.values.tolist()
     readings = {coding: list(map(coding.meaning, texts)) for coding in _possible(table, texts)}
     complete = {coding: scores for coding, scores in readings.items() if None not in scores}
+    if table.plan.layout is layouts.HOME_AND_AWAY and codings.HOME_OR_AWAY in complete:
+        complete = {codings.HOME_OR_AWAY: complete[codings.HOME_OR_AWAY]}
     if says_winner or not complete or _could_be_names(table, column, complete):
         by_name, unexplained = _by_name(table, column)
         if not unexplained.any():
+            if complete and not says_winner:
+                _refuse_names_that_are_codes(column, by_name, complete)
             return by_name
         if not complete:
             _refuse_unexplained(column, readings, unexplained)
@@ -104,9 +111,7 @@ def _possible(table: Table, texts: list[str]) -> list[Coding]:
     return [c for c in codings.CODINGS if two_is_a_side or c is not codings.ONE_OR_TWO]
 
 
-def _could_be_names(
-    table: Table, column: Column, complete: dict[Coding, list[float | None]]
-) -> bool:
+def _could_be_names(table: Table, column: Column, complete: Readings) -> bool:
     """Whether the first rows read as winners' names too, as "A" does if A is playing."""
     if codings.OWN_SCORE in complete:
         return False
@@ -123,9 +128,20 @@ def _by_name(table: Table, column: Column, rows: slice | None = None) -> tuple[F
     return np.where(side == 0, undecided, (side + 1) / 2), unexplained
 
 
-def _refuse_unexplained(
-    column: Column, readings: dict[Coding, list[float | None]], not_names: Flags
-) -> NoReturn:
+def _refuse_names_that_are_codes(column: Column, by_name: Floats, complete: Readings) -> None:
+    """Raise unless the column says the same as names and in some coding."""
+    disagreements = [
+        np.abs(by_name - column.by_row(np.array(scores, dtype=np.float64))) > 0
+        for scores in complete.values()
+    ]
+    if all(map(np.any, disagreements)):
+        column.refuse(
+            disagreements[0],
+            f"may be a name or a code; call the column 'winner' for names, or {_SAY_WHAT_IT_MEANS}",
+        )
+
+
+def _refuse_unexplained(column: Column, readings: Readings, not_names: Flags) -> NoReturn:
     """Blame the first value that is not in the coding which explains the most rows."""
     misfits = {
         f"is not a result like {coding.examples}": column.by_row([s is None for s in scores])
@@ -135,11 +151,7 @@ def _refuse_unexplained(
     column.refuse(misfits[problem], f"{problem}; correct it, or {_SAY_WHAT_IT_MEANS}")
 
 
-def _least_doubtful(
-    table: Table, column: Column, complete: dict[Coding, list[float | None]], says_winner: bool
-) -> Coding:
-    if table.plan.layout is layouts.HOME_AND_AWAY and codings.HOME_OR_AWAY in complete:
-        return codings.HOME_OR_AWAY
+def _least_doubtful(table: Table, column: Column, complete: Readings, says_winner: bool) -> Coding:
     coding, *rivals = complete
     scores = np.array(complete[coding], dtype=np.float64)
     for rival in rivals:

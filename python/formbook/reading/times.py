@@ -80,13 +80,14 @@ def _mostly_numbers(column: Column) -> bool:
     texts = [
         text for text in column[:_SAMPLE_ROWS].values.tolist() if text.casefold() not in MISSING
     ]
-    return sum(is_number(text, ".") or is_number(text, ",") for text in texts) > len(texts) / 2
+    return sum(is_number(text, ".") or is_number(text, ",") for text in texts) >= len(texts) / 2 > 0
 
 
 def _counts(table: Table, column: Column) -> bool:
     """Whether a column such as "round" or "time" measures time, unlike "Final" or "15:00"."""
     if column.codes is None or table.numerals.are_numbers(column):
         return True
-    if table.header_key("counter") == "time" and _mostly_numbers(column):
+    texts = [text for text in column[:_SAMPLE_ROWS].values if text.casefold() not in MISSING]
+    if table.header_key("counter") == "time" and any(is_number(text, ".") for text in texts):
         return True
-    return any(map(dates.is_date, column[:_SAMPLE_ROWS].values))
+    return any(map(dates.is_date, texts))

@@ -29,10 +29,12 @@ def read_home(table: Table) -> Array | None:
     """1 where a is at home, -1 where b is, and 0 on neutral ground; or None if it is not said."""
     plan, columns = table.plan, table.columns
     home: Array | None = None
-    if role := next((role for role in ("home", "venue") if role in columns), None):
-        home = _places(table, role)
-    elif "home" in plan.constants:
+    if "home" in plan.constants:
         home = np.broadcast_to(_whole(plan.constants["home"]), len(table))
+        if "venue" in columns:  # The layout says who is at home, unless nobody is.
+            home = np.where(_says_neutral(table), np.int8(0), home)
+    elif role := next((role for role in ("home", "venue") if role in columns), None):
+        home = _places(table, role)
     if "neutral" in columns:
         if home is None and "result" in plan.constants:
             table.set_aside.add("neutral")  # The winner is listed first, so the host is unknown.
@@ -43,6 +45,14 @@ def read_home(table: Table) -> Array | None:
 
 def _whole(constant: float) -> np.int8 | float:
     return np.int8(constant) if constant in (-1, 0, 1) else constant
+
+
+def _says_neutral(table: Table) -> Flags:
+    column = table.columns["venue"].as_text()
+    neutral = [text.casefold() in ("n", "neutral") for text in column.values.tolist()]
+    if not any(neutral):
+        table.set_aside.add("venue")
+    return column.by_row(neutral)
 
 
 def _places(table: Table, role: str) -> Array | None:

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     import polars as pl
 
 _ROWS_FOR_THREADS = 5_000
+_DAY = np.timedelta64(1, "D")
 _OURS = "formbook"
 _ISO_DATE = r"^\d{4}-\d\d-\d\d"
 
@@ -42,7 +43,7 @@ def load(frame: Any, choose: Choose) -> Sheet:
 
     if isinstance(frame, pl.LazyFrame):
         frame = frame.collect()
-    if not hasattr(frame, "__arrow_c_stream__"):
+    if not hasattr(frame, "__arrow_c_stream__") or hasattr(frame, "dtype"):  # That is one column.
         raise InputError(
             f"games cannot be read from {type(frame).__name__!r}; give a path, an open file or a "
             "data frame, or pass arrays to formbook.Games"
@@ -79,6 +80,8 @@ def _pandas_column(name: str, series: Any) -> Column:
     kind = series.dtype.kind
     if kind == "M":
         return Column(name, series.to_numpy(DATES, na_value=np.datetime64("NaT", "us")))
+    if kind == "m":
+        return Column(name, series.to_numpy("timedelta64[us]") / _DAY)
     if kind == "f":
         return Column(name, series.to_numpy(np.float64, na_value=np.nan))
     if kind in "biu" and not series.hasnans:
@@ -122,6 +125,8 @@ def polars_columns(header: Sequence[str], chosen: Mapping[int, "pl.Series"]) -> 
         whole = (dtype.is_integer() or dtype == pl.Boolean) and not series.has_nulls()
         if whole or dtype.is_float() or dtype in (pl.Date, pl.Datetime):
             columns[position] = Column(name, series.to_numpy())
+        elif dtype == pl.Duration:
+            columns[position] = Column(name, series.to_numpy() / _DAY)
         elif not ours and not _worth_threads(series):
             columns[position] = column_of(name, series.to_list())
         else:
