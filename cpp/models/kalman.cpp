@@ -26,6 +26,8 @@ class Kalman {
         season_regression_(settings["season_regression"]),
         newcomer_(settings["newcomer"]),
         growth_(settings["growth"]),
+        maturing_(settings["maturing"]),
+        spillover_(settings["spillover"] / Acquaintances::kKept),
         pull_(settings["opponent_pull"]),
         win_bonus_(settings["win_bonus"]),
         margin_cap_(settings["margin_cap"]),
@@ -35,6 +37,7 @@ class Kalman {
         home_(settings["home_advantage"]),
         beliefs_(shape.competitors, shape.contexts),
         careers_(shape.competitors),
+        acquaintances_(shape.competitors),
         traits_(shape.competitors),
         covariates_(shape.covariates) {}
 
@@ -53,13 +56,10 @@ class Kalman {
 
     career_effects_.observe(careers, evidence);
     for_each_term(*this, game, [&](Coefficient<Real>& term, Real x) { term.observe(x, evidence); });
-    // That two competitors were paired at all suggests that they are close.
-    const Real pull = pull_ * splat<Real>(game.weight());
-    const Evidence<Real> pairing{pull * (b.strength.mean - a.strength.mean), pull};
-    const Evidence<Real> about_a{evidence.slope + pairing.despite(doubt).slope,
-                                 evidence.information};
-    leave(a, game.a, about_a, game.weight());
-    leave(b, game.b, about_a.mirrored(), game.weight());
+    leave(a, game.a, evidence, b.strength.mean, game.weight());
+    leave(b, game.b, evidence.mirrored(), a.strength.mean, game.weight());
+    spill(a, game.a, game.b, evidence.slope);
+    spill(b, game.b, game.a, -evidence.slope);
     for (const Side& side : {game.a, game.b}) {
       learn_traits(traits_[side.code], game.home(), evidence, surprise.draw);
     }
@@ -86,6 +86,8 @@ class Kalman {
     Career::keep(archive, careers_);
     archive.by_competitor("home", traits_, &Traits::home);
     archive.by_competitor("drawishness", traits_, &Traits::drawishness);
+    archive.by_competitor("pliancy", traits_, &Traits::pliancy);
+    acquaintances_.keep(archive);
     home_.keep(archive, "home_advantage");
     career_effects_.keep(archive, "career");
     margin_size_.keep(archive, "margin_size");
@@ -97,12 +99,15 @@ class Kalman {
   }
 
  private:
-  static constexpr std::array kHalfLives{400.0, 60.0, 3.0};  ///< In paces, unless they are set.
+  static constexpr std::array kHalfLives{500.0, 200.0, 2.0};  ///< In paces, unless they are set.
   /// Margins are scaled to have this mean size in log-odds, and then have this variance as noise.
   /// Both follow from the normal curve that is closest to the logistic.
   static constexpr double kMarginSize = 1.5;
   static constexpr double kMarginNoise = 2.6;
   static constexpr double kDefaultMarginCap = 3 * kMarginSize;
+  static constexpr double kNoviceGames = 20;      ///< After these, growth and pull have halved.
+  static constexpr double kVeteranGames = 200;    ///< After these, maturing is at half its rate.
+  static constexpr double kLongestMaturing = 20;  ///< In paces. A longer absence adds no more.
 
   using CareerGap = std::array<Real, Career::kFeatures>;
 
@@ -110,6 +115,7 @@ class Kalman {
   struct Traits {
     Real home{};  ///< How much more than others it gains at home, and loses away.
     Real drawishness{};
+    Real pliancy{};  ///< How far its skill moved for a unit of evidence, in its last game.
   };
 
   struct Covariate {
@@ -146,6 +152,8 @@ class Kalman {
       }
       kept[kForm] *= left_after_seasons(season_regression_, side.seasons);
       belief.revert(kept, prior_);
+      const double maturity = side.games / (side.games + kVeteranGames);
+      belief.mean(kSkill) += maturing_ * splat<Real>(maturity * min(side.paces, kLongestMaturing));
     }
   }
 
@@ -171,12 +179,9 @@ class Kalman {
   }
 
   static CareerGap career_gap(const Career& a, const Career& b, bool with_fatigue) {
-    const Career::Features of_a = a.features();
-    const Career::Features of_b = b.features();
     CareerGap gap{};
-    for (std::size_t i = with_fatigue ? 0 : 1; i < gap.size(); ++i) {
-      gap[i] = splat<Real>(of_a[i] - of_b[i]);
-    }
+    std::ranges::transform(a.minus(b), gap.begin(), splat<Real>);
+    gap[Career::kFatigue] = with_fatigue ? gap[Career::kFatigue] : Real{};
     return gap;
   }
 
@@ -244,13 +249,30 @@ class Kalman {
     return evidence;
   }
 
-  void leave(const Entrant& entrant, const Side& side, const Evidence<Real>& evidence,
+  void leave(const Entrant& entrant, const Side& side, Evidence<Real> evidence, Real opponent,
              double weight) const {
-    constexpr double kGamesToHalfGrowth = 20;
-    const double share = min(weight, 1.0);
+    const Real share = splat<Real>(min(weight, 1.0));
+    const Real novelty = share * splat<Real>(kNoviceGames / (side.games + kNoviceGames));
+    // That the two were paired at all suggests that a novice is close to the opponent.
+    const Real pull = pull_ * novelty;
+    const Evidence<Real> pairing{pull * (opponent - entrant.strength.mean), pull};
+    evidence.slope += pairing.despite(2 * entrant.strength.variance).slope;
     entrant.belief.observe(entrant.strength, evidence);
-    entrant.belief.mean(kSkill) += growth_ * splat<Real>(share / (side.games + kGamesToHalfGrowth));
-    entrant.belief.covariance(kForm, kForm) += game_drift_ * splat<Real>(share);
+    entrant.belief.mean(kSkill) += growth_ * novelty;
+    entrant.belief.covariance(kForm, kForm) += game_drift_ * share;
+  }
+
+  /// Past opponents were judged against this side, so news about it is news about them. This stands
+  /// in for the covariance between competitors.
+  void spill(const Entrant& entrant, const Side& side, const Side& opponent, Real slope) {
+    const Real pliancy = traits_[side.code].pliancy =
+        max(entrant.strength.covariance[kSkill], Real{});
+    acquaintances_.for_each(side, [&](std::size_t other) {
+      if (other != opponent.code) {
+        beliefs_.mean_skill(other) += spillover_ * slope * min(pliancy, traits_[other].pliancy);
+      }
+    });
+    acquaintances_.meet(side, opponent);
   }
 
   void learn_traits(Traits& traits, int home, const Evidence<Real>& evidence,
@@ -267,7 +289,8 @@ class Kalman {
 
   std::array<Real, kGeneralParts> prior_;  ///< Variances, like the next three.
   Real context_prior_, home_prior_, game_drift_;
-  Real season_regression_, newcomer_, growth_, pull_, win_bonus_, margin_cap_;
+  Real season_regression_, newcomer_, growth_, maturing_, spillover_, pull_, win_bonus_,
+      margin_cap_;
   std::array<Duration<Real>, kGeneralParts> half_life_;
 
   Coefficient<Real> home_;
@@ -276,6 +299,7 @@ class Kalman {
   RunningMean<double> margin_size_;
   Beliefs<Real> beliefs_;
   std::vector<Career> careers_;
+  Acquaintances acquaintances_;
   std::vector<Traits> traits_;
   std::vector<Covariate> covariates_;
 };

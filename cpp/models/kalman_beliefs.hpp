@@ -125,6 +125,8 @@ class Beliefs {
 
   Belief<Real> operator[](std::size_t code) { return {&numbers_[code * stride_], parts(code)}; }
 
+  Real& mean_skill(std::size_t code) { return numbers_[code * stride_]; }
+
   Belief<Real> copy(std::size_t code, Scratch& scratch) const {
     const std::size_t held = parts(code);
     std::copy_n(&numbers_[code * stride_], Belief<Real>::numbers_for(held), scratch.begin());

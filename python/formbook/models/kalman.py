@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 from formbook.arrays import Floats
 from formbook.errors import InputError
 from formbook.games import Games
-from formbook.models.online import HOME_HELP, OnlineModel, known_margin, pace
+from formbook.models.online import HOME_HELP, OnlineModel, compact, known_margin, pace
 from formbook.models.parameters import (
     NOT_NEGATIVE,
     POSITIVE,
@@ -60,21 +60,21 @@ class Kalman(OnlineModel):
     reads: ClassVar[tuple[str, ...]] = (*OnlineModel.reads, "margin", "context", "covariates")
     forecasts_margins: ClassVar[bool] = True
 
-    skill_deviation: float = _deviation(0.8, "lasting skill", Search(0.1, 3, "log"))
-    skill_half_life: float | None = _half_life("skill", 400, 30, 20_000)
-    form_deviation: float = _deviation(0.35, "form", Search(0.05, 1.5, "log"))
-    form_half_life: float | None = _half_life("form", 60, 5, 2000)
+    skill_deviation: float = _deviation(0.9, "lasting skill", Search(0.1, 3, "log"))
+    skill_half_life: float | None = _half_life("skill", 500, 30, 20_000)
+    form_deviation: float = _deviation(0.5, "form", Search(0.05, 1.5, "log"))
+    form_half_life: float | None = _half_life("form", 200, 5, 5000)
     streak_deviation: float = _deviation(0.15, "a streak", Search(0, 0.6))
-    streak_half_life: float | None = _half_life("a streak", 3, 0.2, 40)
+    streak_half_life: float | None = _half_life("a streak", 2, 0.2, 40)
     context_deviation: float = _deviation(
-        0.2, "skill in one context", Search(0, 0.8, when=_has_contexts)
+        0.35, "skill in one context", Search(0, 0.8, when=_has_contexts)
     )
     home_deviation: float = _deviation(
-        0.08, "a competitor's own home advantage", Search(0, 0.25, when=has_home), most=1
+        0.09, "a competitor's own home advantage", Search(0, 0.25, when=has_home), most=1
     )
-    game_deviation: float = _deviation(0.02, "the change in form after a game", Search(0, 0.2))
+    game_deviation: float = _deviation(0.025, "the change in form after a game", Search(0, 0.2))
     season_regression: float = parameter(
-        0.4,
+        0.35,
         "The share of form that each new season replaces.",
         allowed=SHARE,
         search=Search(0, 1, when=has_seasons),
@@ -83,19 +83,31 @@ class Kalman(OnlineModel):
         0.0,
         "The skill that a newcomer is taken to have. All skills drift towards 0.",
         unit="log-odds",
-        search=Search(-4, 2),
+        search=Search(-6, 2),
     )
     growth: float = parameter(
         0.0,
-        "Each game adds this to skill, divided by 20 more than the games played before.",
+        "What a first game adds to skill. The 21st adds half as much.",
         unit="log-odds",
-        search=Search(-0.5, 2),
+        search=Search(-0.025, 0.1),
+    )
+    maturing: float = parameter(
+        0.0,
+        "What a veteran's skill gains in each usual gap between games, beside a newcomer's.",
+        unit="log-odds",
+        search=Search(-0.03, 0.06),
+    )
+    spillover: float = parameter(
+        1.25,
+        "How much of a change in skill is shared out among a competitor's last 8 opponents.",
+        allowed=Interval(0, 4),
+        search=Search(0, 4),
     )
     opponent_pull: float = parameter(
-        0.0,
-        "How hard each game draws the two strengths together, whatever its result.",
+        0.05,
+        "How hard a game draws a novice towards the opponent's strength, whatever its result.",
         allowed=NOT_NEGATIVE,
-        search=Search(0, 0.25),
+        search=Search(0, 0.4),
     )
     margin_cap: float | None = parameter(
         None,
@@ -105,7 +117,7 @@ class Kalman(OnlineModel):
         search=Search(0.5, 30, "log", start=3, unit=known_margin),
     )
     win_bonus: float = parameter(
-        0.5,
+        0.3,
         "What the surprise in a result adds to a margin.",
         unit="log-odds",
         allowed=NOT_NEGATIVE,
@@ -118,6 +130,10 @@ class Kalman(OnlineModel):
         if not self.learned.shared["margin_size"][1]:
             raise InputError("these training games have no margins or scores to forecast one from")
         return super().predict_margin(fixtures)
+
+    def training_games(self, games: Games) -> Games:
+        """The state names past opponents by their codes, so no code may be dropped after a fit."""
+        return compact(super().training_games(games))
 
     def _display(self) -> tuple[float, float]:
         return 0.0, 1.0

@@ -43,12 +43,10 @@ def known_margin(games: Games) -> float:
     return float(sizes.mean()) if len(sizes) else 0.0
 
 
-def _compact(games: Games) -> Games:
-    """A kernel keeps a record for every label, so drop the unused ones if they could be many."""
-    sides = games.contents.sides
-    if len(sides.labels) * _GAMES_FOR_EACH_LABEL <= len(games):
-        return games
-    return from_contents(replace(games.contents, sides=sides.without_unused_labels()))
+def compact(games: Games) -> Games:
+    """The same games, without the labels that they do not use."""
+    sides = games.contents.sides.without_unused_labels()
+    return from_contents(replace(games.contents, sides=sides))
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -83,12 +81,14 @@ class OnlineModel(CompiledModel):
         """The rating that tables show for a skill of 0, and the points in one unit of skill."""
 
     def training_games(self, games: Games) -> Games:
-        """The games that a fit learns from, checked, and in time order."""
-        return _compact(super().training_games(games))
+        """A kernel keeps a record for every label, so unused ones go if they could be many."""
+        games = super().training_games(games)
+        few = len(games.contents.sides.labels) * _GAMES_FOR_EACH_LABEL <= len(games)
+        return games if few else compact(games)
 
     def plan_walk(self, games: Games, tested: Flags, every: float | None) -> Walk:
         """One pass, which is always up to date."""
-        return super().plan_walk(_compact(games), tested, every)
+        return super().plan_walk(compact(games), tested, every)
 
     def _fitted_setting(self, name: str) -> float:
         return self.parameters()[name].encode(self.learned.settings[name])
