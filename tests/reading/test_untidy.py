@@ -102,6 +102,11 @@ def test_any_cells_give_games_or_an_input_error(data):
         fb.inspect([{"team1": "P", "team2": "Q"} | record for record in records]).rows()
 
 
+def test_a_large_file_keeps_the_spelling_of_winners_ids():
+    lines = ["a,b,winner", *(f"{i:06},{i + 1:06},{i + i % 2:06}" for i in range(10_000))]
+    assert fb.read(io.StringIO("\n".join(lines))).result.tolist() == [1, 0] * 5_000
+
+
 def test_a_large_file_has_the_labels_that_games_gives(rows):
     rng = np.random.default_rng(0)
     a, b = (np.char.add(side, rng.integers(0, 500, 30_000).astype(str)) for side in "PQ")

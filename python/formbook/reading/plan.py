@@ -15,7 +15,7 @@ from formbook.reading.options import ROLES, Options
 
 OUTCOME_ROLES = ("result", "margin", "score_a", "score_b", "scoreline", "drawn")
 _TIME_ROLES = ("time", "counter", "day_of_season", "year", "month", "day")
-_MEASURES = ("result", "margin", "score_a", "score_b", "time", "counter", "weight")
+_MEASURES = ("margin", "score_a", "score_b", "time", "counter", "weight")
 _PAIRED = {"a": "b", "name_a": "name_b", "score_a": "score_b"}
 _OPPOSITE = _PAIRED | {second: first for first, second in _PAIRED.items()}
 
