@@ -15,8 +15,8 @@ PYBIND11_MODULE(_core, module) {  // NOLINT: the macro's expansion is not ours t
   bindings::bind_engine(module);
 
   py::class_<Climber>(module, "Climber")
-      .def(py::init<Point, std::size_t, std::size_t, std::uint64_t>(), "start"_a, "restarts"_a,
-           "budget"_a, "seed"_a)
+      .def(py::init<Point, Point, std::size_t, std::size_t, std::uint64_t>(), "start"_a, "grain"_a,
+           "restarts"_a, "budget"_a, "seed"_a)
       .def("ask", &Climber::ask)
       .def("tell", &Climber::tell, "scores"_a);
 }

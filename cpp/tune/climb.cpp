@@ -11,8 +11,9 @@ namespace formbook {
 namespace {
 
 constexpr double kLongestLeap = 0.3;
-constexpr double kShortestReach = 0.005;  // Below this, rounding in the scores hides the slope.
-constexpr double kWorthwhileGain = 1e-5;  // As a share of the score.
+constexpr double kLongestReach = 1.0 / 3;  // Beyond this, two steps inwards may leave the cube.
+constexpr double kShortestReach = 0.005;   // Below this, rounding in the scores hides the slope.
+constexpr double kWorthwhileGain = 1e-5;   // As a share of the score.
 
 double dot(const Point& x, const Point& y) {
   return std::inner_product(x.begin(), x.end(), y.begin(), 0.0);
@@ -55,7 +56,8 @@ Point solve(std::vector<Point> matrix, Point right) {
 
 }  // namespace
 
-Climb::Climb(Point start, double score) : best_(std::move(start)), score_(score) {
+Climb::Climb(Point start, double score, Point grain)
+    : best_(std::move(start)), score_(score), grain_(std::move(grain)) {
   curvature_.assign(best_.size(), Point(best_.size()));
   for (std::size_t axis = 0; axis < best_.size(); ++axis) {
     curvature_[axis][axis] = 1;
@@ -90,7 +92,8 @@ void Climb::tell(std::span<const double> scores) {
 
 void Climb::plan_probe() {
   for (std::size_t axis = 0; axis < best_.size(); ++axis) {
-    for (const double step : {-reach_, reach_}) {
+    const double reach = std::clamp(grain_[axis], reach_, kLongestReach);
+    for (const double step : {-reach, reach}) {
       double& x = asked_.emplace_back(best_)[axis];
       x += x + step < 0 || x + step > 1 ? -2 * step : step;  // At a bound, both go inwards.
     }

@@ -15,7 +15,8 @@ using Point = std::vector<double>;
 
 class Climb {
  public:
-  Climb(Point start, double score);
+  /// `grain` is the least step along each axis that changes anything: above 0 for whole numbers.
+  Climb(Point start, double score, Point grain);
 
   [[nodiscard]] const Point& best() const { return best_; }
   [[nodiscard]] double score() const { return score_; }
@@ -37,6 +38,7 @@ class Climb {
 
   Point best_;
   double score_;
+  Point grain_;
   std::vector<Point> asked_;
   bool probing_ = true;
   bool finished_ = false;

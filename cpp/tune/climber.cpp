@@ -27,10 +27,11 @@ std::vector<Point> latin_hypercube(std::size_t count, std::size_t axes, Random r
 
 }  // namespace
 
-Climber::Climber(Point start, std::size_t restarts, std::size_t budget, std::uint64_t seed)
-    : restarts_(restarts), budget_(budget) {
-  if (start.empty() || budget == 0) {
-    throw std::invalid_argument("a climb needs at least one parameter and one trial");
+Climber::Climber(Point start, Point grain, std::size_t restarts, std::size_t budget,
+                 std::uint64_t seed)
+    : grain_(std::move(grain)), restarts_(restarts), budget_(budget) {
+  if (start.empty() || grain_.size() != start.size() || budget == 0) {
+    throw std::invalid_argument("a climb needs a parameter, a grain for each, and a trial");
   }
   const std::size_t scattered =
       std::min((kBlock * restarts) - std::min<std::size_t>(restarts, 1), budget / 4);
@@ -71,7 +72,7 @@ void Climber::begin_climbs(const std::vector<double>& scores) {
                            [&](std::size_t i) { return scores[i]; });
   for (const std::size_t i : order) {
     if (climbs_.size() <= restarts_ && std::isfinite(scores[i])) {
-      climbs_.emplace_back(asked_[i], scores[i]);
+      climbs_.emplace_back(asked_[i], scores[i], grain_);
     }
   }
 }

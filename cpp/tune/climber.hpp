@@ -13,8 +13,8 @@ namespace formbook {
 
 class Climber {
  public:
-  /// It asks for at most `budget` points in all.
-  Climber(Point start, std::size_t restarts, std::size_t budget, std::uint64_t seed);
+  /// It asks for at most `budget` points in all. For `grain`, see `Climb`.
+  Climber(Point start, Point grain, std::size_t restarts, std::size_t budget, std::uint64_t seed);
 
   /// The points to score next. None when the search is over.
   [[nodiscard]] const std::vector<Point>& ask() const { return asked_; }
@@ -26,6 +26,7 @@ class Climber {
   void abandon_followers();
   void plan();
 
+  Point grain_;
   std::size_t restarts_;
   std::size_t budget_;
   std::vector<Point> asked_;

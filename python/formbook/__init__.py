@@ -10,7 +10,7 @@ from formbook.games import Games
 from formbook.joining import concat
 from formbook.models import BradleyTerry, Elo, Ferreira, Glicko2, Kalman, Massey, Model, TrueSkill
 from formbook.simulation import League, simulate_league
-from formbook.tuning import Tuning, sweep, tune
+from formbook.tuning import Interrupted, Tuning, sweep, tune
 from formbook.validation import (
     Evaluation,
     Fold,
@@ -24,6 +24,7 @@ from formbook.validation import (
 if TYPE_CHECKING:
     from formbook.reading import inspect, read
     from formbook.storage import load, save
+    from formbook.tuning.journal import read_journal
 
 __all__ = [
     "BradleyTerry",
@@ -36,6 +37,7 @@ __all__ = [
     "Games",
     "Glicko2",
     "InputError",
+    "Interrupted",
     "Kalman",
     "League",
     "Massey",
@@ -50,6 +52,7 @@ __all__ = [
     "kfold",
     "load",
     "read",
+    "read_journal",
     "rolling_folds",
     "save",
     "score",

@@ -1,13 +1,13 @@
 """Fits and scores many candidates on many folds, one C++ call for each batch."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
 import numpy as np
 
 from formbook import _core
-from formbook.arrays import Array, Codes, Floats
+from formbook.arrays import Array, Floats, is_sorted
 from formbook.errors import InputError
 from formbook.games import Games
 from formbook.models.base import Model
@@ -22,7 +22,7 @@ Candidates: TypeAlias = Mapping[str, Floats]
 
 _BLOCK = 16  # The widest lanes.
 _MOST_BLOCKS_IN_RUN = 6
-_TASKS_FOR_EACH_THREAD = 24  # In one batch: enough to balance, and few enough to report progress.
+_TASKS_FOR_EACH_THREAD = 24  # In one batch.
 
 
 @dataclass(frozen=True)
@@ -56,12 +56,15 @@ class PreparedFold:
 class Evaluator:
     """A model and its folds, prepared once for any number of candidates."""
 
+    longest_run = 1536
+    """It bounds a task where very many candidates share their fits."""
+
     def __init__(
         self, model: Model, folds: Sequence[Fold], metric: str, n_threads: int | None, fits: int
     ) -> None:
         """``fits`` is about how many candidates will come, which decides whether threads pay."""
         if not isinstance(model, CompiledModel):
-            raise InputError(f"the settings of a {type(model).__name__} cannot be searched")
+            raise InputError(f"a {type(model).__name__} has no kernel to run in lanes")
         check_metric(model, metric)
         self._metric = kernel_metric(metric)
         self.model = model
@@ -80,71 +83,78 @@ class Evaluator:
         views = [fold.view for fold in self.folds]
         self._kernel = _core.Evaluator(engine(), model.name, views, self._threads)
 
-    def score(
-        self,
-        candidates: Candidates,
-        *,
-        exact: bool = False,
-        on_scored: Callable[[int], None] | None = None,
-    ) -> Scores:
-        """Score the candidates, in double precision if ``exact``, and report how many are done."""
-        shape = (_count(candidates), len(self.tests))
-        scores = Scores(np.empty(shape), np.empty(shape, dtype=np.uint8))
-        for rows, batch in self._batches(candidates, exact):
-            scores.by_fold[rows], scores.stops[rows] = self._kernel.score(
-                batch, self._metric, self._threads
-            )
-            if on_scored:
-                on_scored(len(rows))
-        return scores
+    @property
+    def runs_in_batch(self) -> int:
+        """Enough to keep every thread busy, and few enough to report progress."""
+        return -(-_TASKS_FOR_EACH_THREAD * self._threads // len(self.folds))
+
+    def score(self, candidates: Candidates, *, exact: bool = False) -> Scores:
+        """Score the candidates, in double precision if ``exact``."""
+        batch, rows = self._one_batch(candidates, exact)
+        scores = self.score_batch(batch)
+        return Scores(scores.by_fold[rows], scores.stops[rows])
 
     def forecast(self, candidates: Candidates, *, exact: bool = False) -> Floats:
         """Win, draw, loss and margin by candidate and played test game. NaN marks a failure."""
-        forecasts = np.empty((_count(candidates), sum(map(len, self.tests)), 4))
-        for rows, batch in self._batches(candidates, exact):
-            forecasts[rows], stops = self._kernel.forecast(batch, self._threads)
-            forecasts[rows[stops.any(axis=1)]] = np.nan
+        batch, rows = self._one_batch(candidates, exact)
+        forecasts, stops = self.forecast_batch(batch)
+        forecasts[stops.any(axis=1)] = np.nan
+        return forecasts[rows]
+
+    def plan(self, candidates: Candidates, *, scattered: bool = False) -> list[Array]:
+        """Put like candidates side by side, and cut them into runs. A run and a fold make a task.
+
+        Within a run, fits start warm from one another, which is no help to ``scattered`` ones. The
+        plan depends on the candidates alone, so scores have the same bits at any thread count.
+
+        Returns:
+            The rows of each run.
+        """
+        varied = [name for name in self._names if name in candidates]
+        if not varied:
+            return [np.zeros(1, dtype=np.intp)]
+        order = np.lexsort([candidates[name] for name in reversed(varied)])
+        is_new_fit = np.zeros(len(order) - 1, dtype=bool)
+        for name in set(varied).intersection(self._names[: self._fit_columns]):
+            bits = np.asarray(candidates[name], np.float64)[order].view(np.int64)
+            is_new_fit |= bits[1:] != bits[:-1]  # As bits, NaN equals NaN.
+        later_fits = np.flatnonzero(is_new_fit) + 1
+        fits_in_run = _BLOCK * (1 if scattered else _blocks_in_run(len(later_fits) + 1))
+        runs = np.split(order, later_fits[fits_in_run - 1 :: fits_in_run])
+        longest = self.longest_run
+        return [run[at : at + longest] for run in runs for at in range(0, len(run), longest)]
+
+    def batch(self, candidates: Candidates, run_sizes: Sequence[int], exact: bool) -> _core.Batch:
+        """Candidates that stand in the order of their runs, as the kernel takes them."""
+        values = np.empty((sum(run_sizes), len(self._names)))
+        for column, name in enumerate(self._names):
+            values[:, column] = candidates.get(name, self._defaults[name])
+        run_ends = np.cumsum(run_sizes, dtype=np.int32)
+        return _core.Batch(self._names, values, self._fit_columns, run_ends, exact)
+
+    def score_batch(self, batch: _core.Batch) -> Scores:
+        """Run every task of the batch."""
+        return Scores(*self._kernel.score(batch, self._metric, self._threads))
+
+    def forecast_batch(self, batch: _core.Batch) -> tuple[Floats, Array]:
+        """The same for forecasts, with the games in their folds' order; and the stops."""
+        forecasts, stops = self._kernel.forecast(batch, self._threads)
         starts = np.cumsum([0, *map(len, self.tests)])
         games = np.concatenate(
             [fold.rows + start for fold, start in zip(self.folds, starts, strict=False)]
         )
-        return forecasts[:, np.argsort(games, kind="stable")]
+        return forecasts if is_sorted(games) else forecasts[:, np.argsort(games)], stops
 
-    def _batches(self, candidates: Candidates, exact: bool) -> Iterator[tuple[Array, _core.Batch]]:
-        values = np.empty((_count(candidates), len(self._names)))
-        for column, name in enumerate(self._names):
-            values[:, column] = candidates.get(name, self._defaults[name])
-        order, run_ends = plan_runs(values, self._fit_columns)
-        runs_in_batch = -(-_TASKS_FOR_EACH_THREAD * self._threads // len(self.tests))
-        first = 0
-        for at in range(0, len(run_ends), runs_in_batch):
-            ends = run_ends[at : at + runs_in_batch]
-            rows = order[first : ends[-1]]
-            yield (
-                rows,
-                _core.Batch(self._names, values[rows], self._fit_columns, ends - first, exact),
-            )
-            first = int(ends[-1])
+    def _one_batch(self, candidates: Candidates, exact: bool) -> tuple[_core.Batch, Array]:
+        """All the runs, and where each candidate stands in them."""
+        runs = self.plan(candidates)
+        order = np.concatenate(runs)
+        ordered = {name: np.asarray(values)[order] for name, values in candidates.items()}
+        return self.batch(ordered, list(map(len, runs)), exact), np.argsort(order)
 
 
-def plan_runs(values: Floats, fit_columns: int) -> tuple[Array, Codes]:
-    """Put like candidates side by side, and cut them into runs. A run and a fold make a task.
-
-    Within a run, fits start warm from one another. The plan depends on the candidates alone, which
-    is why scores have the same bits at any thread count.
-
-    Returns:
-        The candidates' order, and where in that order each run ends.
-    """
-    order = np.lexsort(values.T[::-1])
-    fits = values[order, :fit_columns].view(np.int64)  # As bits, NaN equals NaN.
-    fit_ends = np.append(np.flatnonzero((fits[1:] != fits[:-1]).any(axis=1)) + 1, len(order))
-    fits_in_run = _BLOCK * min(max(len(fit_ends) // (2 * _BLOCK), 1), _MOST_BLOCKS_IN_RUN)
-    return order, np.union1d(fit_ends[fits_in_run - 1 :: fits_in_run], len(order)).astype(np.int32)
-
-
-def _count(candidates: Candidates) -> int:
-    return max(map(len, candidates.values()), default=1)
+def _blocks_in_run(fits: int) -> int:
+    return min(max(fits // (2 * _BLOCK), 1), _MOST_BLOCKS_IN_RUN)
 
 
 def _prepare(model: CompiledModel, fold: Fold, metric: str) -> PreparedFold:
