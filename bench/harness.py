@@ -75,7 +75,7 @@ def compare(
     error_of: Callable[[Any], float],
     within: float,
 ) -> list[Row]:
-    """Race ``OURS`` against the others, and fail unless every answer is ``within`` the reference."""
+    """Race ``OURS`` against the rest, and fail unless all answers are ``within`` the reference."""
     timings = race(contenders)
     errors = {name: error_of(timing.answer) for name, timing in timings.items()}
     if wrong := {name: error for name, error in errors.items() if not error <= within}:

@@ -39,7 +39,7 @@ def period_rmse(train: Problem, test: Problem, settings: Mapping[str, float]) ->
 def climb(
     parallel, folds: Sequence[tuple[Problem, Problem]], axes: Mapping[str, Axis], goal: float
 ) -> float:
-    """Step along each axis in turn, and halve the steps when none helps, until the score is ``goal``."""
+    """Step along each axis, and halve the steps when none helps, until the score is ``goal``."""
 
     def score(point):
         settings = {

@@ -65,7 +65,7 @@ py::tuple fit(const Engine& engine, const std::string& model, Names names,
 NamedArrays details(const Engine& engine, const std::string& model, Names names,
                     const Array<double>& values, const Held<Games>& games,
                     const PythonState& learned, int threads) {
-  require(!games.view.result.empty(), "there are no results");
+  require(games.view.result.size() == games.view.size(), "there is no result column");
   const Candidates settings = candidates_of(std::move(names), values);
   const State state = state_of(learned);
   return to_python(with_team(threads, [&](const Team& team) {

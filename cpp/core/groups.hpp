@@ -22,6 +22,7 @@ struct Forest {
 
   std::vector<Node> parent;        ///< A root is its own parent.
   std::vector<Node> leaves_first;  ///< All but the roots, each before its parent.
+  bool spans_groups = true;        ///< If not, a group has several trees.
 };
 
 }  // namespace formbook

@@ -42,7 +42,7 @@ struct Kernel {
                   Sink<double>& sink);
   /// The fold must outlive the backtest.
   Backtest (*backtest)(const Fold& fold, const Team& team);
-  /// Optional. Numbers about the games of a fit that are too many to keep, such as a history.
+  /// Optional. Further numbers about some games, given a fit, such as a history of its ratings.
   State::Arrays (*details)(const Games& games, const Settings<double>& settings, const State& state,
                            const Team& team) = nullptr;
 };

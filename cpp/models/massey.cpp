@@ -9,8 +9,11 @@ namespace {
 template <class Real>
 class Massey {
  public:
-  explicit Massey(Training<Real>& training) : training_(&training), linear_(training) {
-    const std::span<const double> margins = training.games().margin;
+  explicit Massey(Training<Real>& training) : Massey(training, training.games().margin, 0) {}
+
+  /// A margin is the outcome less `even`. Only true margins, with an `even` of 0, can be capped.
+  Massey(Training<Real>& training, std::span<const double> margins, double even)
+      : training_(&training), linear_(training), outcomes_(margins), even_(even) {
     if (margins.empty()) {
       throw std::invalid_argument("Massey needs margins");
     }
@@ -28,13 +31,13 @@ class Massey {
   }
 
   Outcome<Real> fit(const Settings<Real>& settings, Column<Real>& x) {
-    const Real cap = settings.value_or("margin_cap", Real{});
+    const Real cap = even_ == 0 ? settings.value_or("margin_cap", Real{}) : Real{};
     if (any(cap > 0)) {
       soften_margins(cap);
       training_->gather(settings, [margin = by_game_.data()](std::size_t g) { return margin[g]; });
     } else {
-      training_->gather(settings, [margin = training_->games().margin](std::size_t g) {
-        return splat<Real>(margin[g]);
+      training_->gather(settings, [outcome = outcomes_, even = even_](std::size_t g) {
+        return splat<Real>(outcome[g] - even);
       });
     }
     Objective<Real> objective;
@@ -72,7 +75,7 @@ class Massey {
   void soften_margins(Real cap) {
     make_room(by_game_);
     training_->team.for_items(by_game_.packs(), [&, c = packed(cap)](std::size_t k) {
-      const Pack<Real> margin = of_column(k, training_->games().margin);
+      const Pack<Real> margin = of_column(k, outcomes_);
       by_game_.pack(k) = c > 0 ? c * tanh(ratio(margin, c)) : margin;
     });
   }
@@ -117,7 +120,9 @@ class Massey {
                                                // is left out.
                    out /= max(of_column(k, games.weight), splat<Pack<Real>>(1));
                  }
-                 const Pack<Real> margin = softened ? by_game_.pack(k) : of_column(k, games.margin);
+                 const Pack<Real> margin = softened
+                                               ? by_game_.pack(k)
+                                               : of_column(k, outcomes_) - splat<Pack<Real>>(even_);
                  const Pack<Real> own = out * (weight_a + weight_b - 2 * out);
                  const Pack<Real> others = (weight_a - out) * (weight_b - out);
                  const auto informed = own < others * kMostLeverage && own > 0;
@@ -161,6 +166,8 @@ class Massey {
 
   Training<Real>* training_;
   LinearModel<Real, SquaredLoss> linear_;
+  std::span<const double> outcomes_;
+  double even_;
   Column<Real>
       by_game_;          ///< Softened margins, and later the forecasts that the slope is fitted to.
   Column<Real> weight_;  ///< By game, unless all are 1.
@@ -168,8 +175,15 @@ class Massey {
   Real slope_{};
 };
 
+template <class Real>
+struct Colley : Massey<Real> {
+  explicit Colley(Training<Real>& training)
+      : Massey<Real>(training, training.games().result, 0.5) {}
+};
+
 }  // namespace
 
+Kernel colley() { return BatchKernel<Colley>::kernel(); }
 Kernel massey() { return BatchKernel<Massey>::kernel(); }
 
 }  // namespace formbook::FORMBOOK_ISA

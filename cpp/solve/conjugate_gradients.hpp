@@ -50,6 +50,14 @@ class ConjugateGradients {
   [[nodiscard]] bool uses_forest() const { return forest_.has_value(); }
   void use_forest(const Forest& forest) { forest_.emplace(forest, work_.size(), team_); }
 
+  /// The diagonal of the inverse of the Hessian's part along the forest.
+  void invert_forest(Column<Real>& inverse) {
+    if (forest_) {
+      forest_->factorise(*hessian_, team_);
+      forest_->invert_diagonal(inverse);
+    }
+  }
+
   /// Prepares for `solve`, after the Hessian or the residual has changed.
   ResidualSize<Real> begin(Column<Real>& residual) {
     if (forest_) {

@@ -31,7 +31,8 @@ class ForestPreconditioner {
     Column<Real>& pivot = inverse_pivot_;
     for (std::size_t i = 0; i < pivot.size(); ++i) {
       // Doubling a root's entry keeps the matrix regular when there is no ridge.
-      pivot[i] = hessian.diagonal[i] * splat<Real>(i < graph.nodes && parent[i] == i ? 2 : 1);
+      pivot[i] = hessian.diagonal[i] *
+                 splat<Real>(forest_->spans_groups && i < graph.nodes && parent[i] == i ? 2 : 1);
     }
     for (const Node node : forest_->leaves_first) {
       pivot[node] = max(pivot[node], hessian.diagonal[node] * kEpsilon<Real>);
@@ -52,6 +53,14 @@ class ForestPreconditioner {
     team.for_items(x.packs(), [&](std::size_t k) { x.pack(k) *= inverse_pivot_.pack(k); });
     for (const Node node : forest_->leaves_first | std::views::reverse) {
       x[node] -= multiplier_[node] * x[forest_->parent[node]];
+    }
+  }
+
+  /// The diagonal of the factorised matrix's inverse.
+  void invert_diagonal(Column<Real>& inverse) const {
+    std::copy_n(inverse_pivot_.data(), inverse.size(), inverse.data());
+    for (const Node node : forest_->leaves_first | std::views::reverse) {
+      inverse[node] += multiplier_[node] * multiplier_[node] * inverse[forest_->parent[node]];
     }
   }
 

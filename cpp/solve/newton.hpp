@@ -27,6 +27,13 @@ class Newton {
   /// Preconditions along these chains from the start. They must outlive the solver.
   void use_forest(const Forest& forest) { solver_.use_forest(forest); }
 
+  /// The variance of each unknown at x, if all outside its own tree of that forest were known.
+  void forest_variances(const Objective<Real>& objective, const Column<Real>& x,
+                        Column<Real>& variances) {
+    regression_.linearise(objective, x);
+    solver_.invert_forest(variances);
+  }
+
   /// Moves x to within `tolerance` of the minimum.
   Outcome<Real> minimise(const Objective<Real>& objective, Column<Real>& x, Real tolerance) {
     Outcome<Real> outcome;
@@ -87,6 +94,9 @@ class Newton {
 
   /// Only the ridge holds weakly joined clusters in place, and the first steps may not notice them.
   [[nodiscard]] Real least_amplification(const Objective<Real>& objective) const {
+    if (objective.ridge_share != nullptr) {
+      return splat<Real>(30);  // The diagonal is mostly springs, and says nothing of that.
+    }
     const Column<Real>& diagonal = regression_.hessian.diagonal;
     const Real total =
         sum_packs<Real>(team_, diagonal.packs(), [&](std::size_t k) { return diagonal.pack(k); });

@@ -8,12 +8,25 @@ from formbook._core import version as __version__
 from formbook.errors import ConvergenceError, FormbookWarning, InputError, NotFittedError
 from formbook.games import Games
 from formbook.joining import concat
-from formbook.models import BradleyTerry, Elo, Ferreira, Glicko2, Kalman, Massey, Model, TrueSkill
+from formbook.models import (
+    BradleyTerry,
+    Colley,
+    Elo,
+    Ferreira,
+    Glicko2,
+    Kalman,
+    Massey,
+    Model,
+    Poisson,
+    TrueSkill,
+    WholeHistory,
+)
 from formbook.simulation import League, simulate_league
 from formbook.tuning import Interrupted, Tuning, sweep, tune
 from formbook.validation import (
     Evaluation,
     Fold,
+    bootstrap,
     evaluate,
     kfold,
     rolling_folds,
@@ -28,6 +41,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "BradleyTerry",
+    "Colley",
     "ConvergenceError",
     "Elo",
     "Evaluation",
@@ -43,9 +57,12 @@ __all__ = [
     "Massey",
     "Model",
     "NotFittedError",
+    "Poisson",
     "TrueSkill",
     "Tuning",
+    "WholeHistory",
     "__version__",
+    "bootstrap",
     "concat",
     "evaluate",
     "inspect",

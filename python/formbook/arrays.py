@@ -32,9 +32,16 @@ def factorise(values: Array) -> tuple[Codes, Array]:
         number = {item: code for code, item in enumerate(dict.fromkeys(items))}
         codes = np.fromiter(map(number.__getitem__, items), np.int32, len(items))
         return codes, np.fromiter(number, object, len(number))
-    rows = np.ascontiguousarray(values).view(np.uint8).reshape(len(values), -1)
-    numbers, first = _core.factorise(rows)
-    return numbers.view(np.int32), values[first]
+    codes, first = factorise_rows(values)
+    return codes, values[first]
+
+
+def factorise_rows(rows: Array) -> tuple[Codes, Array]:
+    """The same for rows without objects. Returns each row's number, and each number's first."""
+    numbers, first = _core.factorise(
+        np.ascontiguousarray(rows).view(np.uint8).reshape(len(rows), -1)
+    )
+    return numbers.view(np.int32), first
 
 
 def is_sorted(values: Array) -> bool:

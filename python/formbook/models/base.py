@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, fields
 from functools import cache
-from typing import Any, ClassVar, Self, TypeVar
+from typing import Any, ClassVar, Self, TypeVar, get_args
 
 import numpy as np
 
@@ -13,9 +13,20 @@ from formbook.columns import as_duration
 from formbook.errors import InputError, NotFittedError, some, unknown, warn
 from formbook.games import Games, Origin, as_moment, in_time_order
 from formbook.joining import concat
-from formbook.labels import Labels
+from formbook.labels import Label, Labels
+from formbook.models.leaderboard import (
+    ELO_ORIGIN,
+    ELO_POINTS,
+    Anchor,
+    Display,
+    anchored,
+    bounds,
+    find,
+    listed,
+)
 from formbook.models.parameters import Parameter, Value
 from formbook.models.timeline import last_played, snapshot_ends
+from formbook.models.uncertainty import Difference, Errors, Independent, Uncertainty
 from formbook.models.walk import plan_walk
 from formbook.sources import GamesLike, as_games
 from formbook.tables import Table, to_table
@@ -70,6 +81,8 @@ class Model(ABC):
 
     name: ClassVar[str]
     forecasts_margins: ClassVar[bool] = False
+    in_log_odds: ClassVar[bool] = True
+    """Whether that is the unit of ``skill_``."""
 
     def __post_init__(self) -> None:
         self._learned: Learned | None = None
@@ -147,19 +160,60 @@ class Model(ABC):
         sides = as_games(fixtures, self.origin).contents.sides.recoded(self.learned.labels)
         return np.maximum(sides.a, sides.b) >= len(self.learned.labels)
 
-    def ratings(self, *, at: object = None) -> Table:
+    def ratings(
+        self,
+        *,
+        at: object = None,
+        interval: float | None = None,
+        errors: Errors = "model",
+        elo: bool = False,
+        anchor: Anchor | None = None,
+        min_games: int = 0,
+    ) -> Table:
         """A table of the competitors, best first.
 
         Args:
             at: A time or date. The table is then as it stood after the games up to that moment.
+            interval: A share such as 0.95. It adds ``std_error``, ``lower`` and ``upper``.
+            errors: ``"model"`` trusts the model's own account of chance. ``"sandwich"`` goes by
+                how far the results really strayed, which is better where there are many draws.
+            elo: Show log-odds as Elo points: 400 for odds of ten to one, around 1500.
+            anchor: A competitor to pin, as ``(competitor, rating)``. Errors are then those of the
+                gap to it.
+            min_games: Leave out those with fewer games. They still count in the fit.
         """
         model = self if at is None else self._as_of(as_moment("at", at, self.learned.games))
-        columns = model._identity_columns() | model._rating_columns()
+        display, own = model.display(elo, anchor), model._rating_columns()
+        columns = model.identity_columns() | {"rating": own.pop("rating")}
+        if elo or anchor is not None:
+            columns["rating"] = display.ratings(model.skill_)
+        if elo and "deviation" in own:
+            own["deviation"] = own["deviation"] * display.points / model._display()[1]
+        if interval is not None:
+            std_error = model._uncertainty(self._checked_errors(errors)).against(display.anchor)
+            columns |= bounds(columns["rating"], display.points * std_error, interval)
+        elif errors != "model":
+            raise InputError("errors says how an interval is worked out, so it needs interval=")
+        columns |= own
         if model.learned.games.has_times:
             columns["last_played"] = last_played(model.learned.games, model.learned.labels)
-        order = np.argsort(-model.skill_, kind="stable")
+        rows = listed(columns, min_games)
         return to_table(
-            {name: column[order] for name, column in columns.items()}, self.origin.library
+            {name: column[rows] for name, column in columns.items()}, self.origin.library
+        )
+
+    def difference(
+        self, a: Label, b: Label, *, errors: Errors = "model", elo: bool = False
+    ) -> Difference:
+        """How far a's rating is above b's, its standard error, and the chance that a is better.
+
+        The options are those of ``ratings``.
+        """
+        identity, points = self.identity_columns(), self.display(elo).points
+        first, second = find(a, identity), find(b, identity)
+        std_error = self._uncertainty(self._checked_errors(errors)).against(second)[first]
+        return Difference(
+            float(points * (self.skill_[first] - self.skill_[second])), float(points * std_error)
         )
 
     def history(self, *, every: object = None) -> Table:
@@ -194,6 +248,23 @@ class Model(ABC):
         model = self.clone()
         model._learned = model._learn(train, n_threads)
         return model._forecast(test)[0]
+
+    def refitted(self, games: Games, n_threads: int | None = None) -> Self:
+        """A new model with the settings of the last fit, fitted to other games without warnings."""
+        return self._refitted(games, n_threads)
+
+    def display(self, elo: bool = False, anchor: Anchor | None = None) -> Display:
+        """How a table with these options shows skills. It is for formbook's own use."""
+        origin, points = self._display()
+        if elo and not self.in_log_odds:
+            raise InputError(f"the Elo scale is for log-odds, and {type(self).__name__} has none")
+        if elo and points != ELO_POINTS:
+            origin, points = ELO_ORIGIN, ELO_POINTS
+        return anchored(origin, points, anchor, {} if anchor is None else self.identity_columns())
+
+    def identity_columns(self) -> dict[str, Array]:
+        """Each competitor as tables show it. It is for formbook's own use."""
+        return self._identity_columns()
 
     @property
     def learned(self) -> Learned:
@@ -232,6 +303,22 @@ class Model(ABC):
     def _report_fit(self) -> None:  # noqa: B027
         """Warn of anything in a new fit that deserves a look."""
 
+    def _display(self) -> tuple[float, float]:
+        """The rating that tables show for a skill of 0, and the points in one unit of skill."""
+        return 0.0, 1.0
+
+    @staticmethod
+    def _checked_errors(errors: Errors) -> Errors:
+        if errors not in get_args(Errors):
+            raise unknown("kind of errors", errors, get_args(Errors))
+        return errors
+
+    def _uncertainty(self, errors: Errors) -> Uncertainty:
+        deviation = self._rating_columns().get("deviation")
+        if deviation is None or errors != "model":
+            raise InputError(f"{type(self).__name__} has no {errors} errors; use bootstrap")
+        return Independent(deviation / self._display()[1])
+
     def _learn_more(self, new_games: Games, n_threads: int | None) -> Learned:
         return self._refitted(concat([self.learned.games, new_games]), n_threads).learned
 
@@ -262,7 +349,7 @@ class Model(ABC):
                 (
                     code[shown],
                     time[end - 1].repeat(shown.sum()),
-                    model._rating_columns()["rating"][shown],
+                    model.display().ratings(model.skill_)[shown],
                 )
             )
             first = end
@@ -271,12 +358,15 @@ class Model(ABC):
 
     def _forecast_and_report(self, fixtures: GamesLike) -> Floats:
         forecasts, labels = self._forecast(as_games(fixtures, self.origin))
+        self._report_strangers(labels)
+        return forecasts
+
+    def _report_strangers(self, labels: Labels) -> None:
         if new := labels.values[len(self.learned.labels) :].tolist():
             warn(
                 f"{len(new):,} competitor(s) were not in the training games, and get the prior "
                 f"rating: {some(new)}"
             )
-        return forecasts
 
     def _identity_columns(self) -> dict[str, Array]:
         labels, names = self.learned.labels, self.learned.games.contents.names

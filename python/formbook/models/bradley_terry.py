@@ -5,20 +5,22 @@ from typing import ClassVar
 
 import numpy as np
 
+from formbook.arrays import Floats
 from formbook.errors import InputError, some
 from formbook.games import Games
-from formbook.models.batch import BatchModel
 from formbook.models.parameters import NOT_NEGATIVE, Search, parameter
+from formbook.models.regression import RegressionModel
 from formbook.registry import register
 
 
 @register
 @dataclass(kw_only=True, eq=False, repr=False)
-class BradleyTerry(BatchModel):
+class BradleyTerry(RegressionModel):
     """Logistic regression of results on rating differences. Ratings are in log-odds.
 
-    It minimises the weighted log loss of ``sigmoid(r_a - r_b + home_advantage * home)``, plus
-    ``ridge / 2`` times the sum of the squared ratings. A draw is half a win.
+    It minimises the weighted log loss of ``sigmoid(r_a - r_b + home_advantage * home)``, with a
+    term for each covariate, plus ``ridge / 2`` times the sum of the squared ratings. A draw is half
+    a win.
     """
 
     name: ClassVar[str] = "bradley-terry"
@@ -52,6 +54,14 @@ class BradleyTerry(BatchModel):
                 f"with ridge=0 there are no finite ratings, because {some(unbeaten)} never "
                 "dropped a point against the rest; set ridge above 0"
             )
+
+    def replicate_settings(self) -> dict[str, float]:
+        """Each replicate draws its prior means from the prior."""
+        return super().replicate_settings() | {"prior_noise": self._fitted_number("ridge")}
+
+    def _residuals(self, fitted: Floats) -> tuple[Floats, Floats]:
+        lead = np.tanh(fitted / 2) / 2
+        return self.learned.games.result - 0.5 - lead, 0.25 - lead**2
 
 
 def _never_caught(games: Games) -> list[object]:

@@ -36,7 +36,7 @@ class Coding:
         """The same, with other codes for the competitors."""
         return replace(self, labels=labels)
 
-    def view(self, games: Games) -> tuple["Coding", _core.Games]:
+    def view(self, games: Games, **more: Any) -> tuple["Coding", _core.Games]:
         """This coding extended by whatever is new in the games, and a kernel's view of them."""
         sides = games.contents.sides.recoded(self.labels)
         coding = replace(self, labels=sides.labels)
@@ -64,6 +64,7 @@ class Coding:
             contexts=len(coding.contexts),
             covariates=[games.covariates[name] for name in self.covariates],
             **given,
+            **more,
         )
 
     def _clock(self, games: Games) -> Array | None:

@@ -111,16 +111,20 @@ class CompiledModel(Model):
             self.name, *self._encode(learned.settings), state, view
         ), coding.labels
 
-    def _details(self, **changes: float) -> dict[str, Floats]:
-        """The kernel's numbers for the training games that are too many to keep with a fit."""
+    def _details(self, games: Games | None = None, /, **changes: float) -> dict[str, Floats]:
+        """The kernel's further numbers about some games, by default the training games."""
         learned = self.learned
-        view = self._coding().view(learned.games)[1]
+        view = self._coding().view(learned.games if games is None else games)[1]
         names, values = self._encode(learned.settings)
         settings = [*names, *changes], np.append(values, [list(changes.values())], axis=1)
         state = (learned.by_competitor, learned.shared)
         return engine().details(
             self.name, *settings, view, state, thread_count(work=len(learned.games))
         )
+
+    def _fitted_number(self, name: str) -> float:
+        """A setting of the last fit as the kernel saw it, with NaN for None."""
+        return self.parameters()[name].encode(self.learned.settings[name])
 
     def _coding(self) -> Coding:
         """That of the training games, with the labels of the fit."""

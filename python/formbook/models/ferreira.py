@@ -6,14 +6,14 @@ from typing import ClassVar
 import numpy as np
 
 from formbook.arrays import Array
-from formbook.models.batch import DECAY_HELP, DECAYS, BatchModel
+from formbook.models.batch import DECAY_HELP, DECAYS, RatingModel
 from formbook.models.parameters import CHANCE, POSITIVE, Search, has_home, parameter
 from formbook.registry import register
 
 
 @register
 @dataclass(kw_only=True, eq=False, repr=False)
-class Ferreira(BatchModel):
+class Ferreira(RatingModel):
     """Strength as the expected score against an imaginary reference player.
 
     A player's log-odds against the reference are those of their mean score plus those of their
@@ -53,6 +53,11 @@ class Ferreira(BatchModel):
         search=Search(-0.5, 1.5, start=0.2, when=has_home),
         refit=False,
     )
+
+    def replicate_settings(self) -> dict[str, float]:
+        """The imaginary draws become coin flips."""
+        noise = self._fitted_number("k_score") / 4
+        return super().replicate_settings() | {"prior_noise": noise, "home_advantage": 0.0}
 
     def _rating_columns(self) -> dict[str, Array]:
         return super()._rating_columns() | {"strength": 1 / (1 + np.exp(-self.skill_))}

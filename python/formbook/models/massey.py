@@ -5,27 +5,33 @@ from typing import ClassVar
 
 import numpy as np
 
+from formbook.arrays import Array, Floats
 from formbook.columns import refuse
 from formbook.errors import InputError
 from formbook.games import Games
-from formbook.models.batch import BatchModel
+from formbook.models.least_squares import LeastSquaresModel
 from formbook.models.parameters import NOT_NEGATIVE, POSITIVE, Search, parameter, typical_margin
 from formbook.registry import register
+from formbook.sources import GamesLike, as_games
 
 
 @register
 @dataclass(kw_only=True, eq=False, repr=False)
-class Massey(BatchModel):
+class Massey(LeastSquaresModel):
     """Least squares of margins on rating differences. Ratings are in points.
 
-    It minimises the weighted squared error of ``r_a - r_b + home_advantage * home``, plus
-    ``ridge`` times the sum of the squared ratings. The expected score is the sigmoid of ``slope``
-    times that forecast margin.
+    It minimises the weighted squared error of ``r_a - r_b + home_advantage * home`` and any
+    covariates' terms, plus ``ridge`` times the sum of the squared ratings. The expected score is
+    the sigmoid of ``slope`` times that forecast margin.
+
+    Given both scores, a rating splits into offence and defence: a's points against b are
+    ``offence_a - defence_b``.
     """
 
     name: ClassVar[str] = "massey"
-    reads: ClassVar[tuple[str, ...]] = (*BatchModel.reads, "margin")
+    reads: ClassVar[tuple[str, ...]] = (*LeastSquaresModel.reads, "margin")
     forecasts_margins: ClassVar[bool] = True
+    in_log_odds: ClassVar[bool] = False
 
     ridge: float = parameter(
         0.0,
@@ -40,27 +46,66 @@ class Massey(BatchModel):
         allowed=POSITIVE,
         search=Search(0.3, 20, "log", start=4, unit=typical_margin),
     )
-    home_advantage: float | None = parameter(
-        None, "What playing at home is worth. None fits it.", unit="points"
-    )
-    slope: float | None = parameter(
-        None,
-        "Turns a forecast margin into log-odds. None fits it, leaving each game out in turn.",
-        unit="log-odds a point",
-        allowed=NOT_NEGATIVE,
-    )
 
     @property
-    def slope_(self) -> float:
-        """The log-odds that forecasts give for each point of margin, with ``scale`` included."""
-        return float(self.learned.shared["slope"][0])
+    def offence_(self) -> Floats:
+        """The points that each competitor would score against a defence of 0."""
+        return (self.skill_ + self._shares_of_total()[:-1]) / 2
+
+    @property
+    def defence_(self) -> Floats:
+        """The points that each takes off an opponent's offence. The two add up to its rating."""
+        return self.skill_ - self.offence_
+
+    def predict_scores(self, fixtures: GamesLike) -> Floats:
+        """The expected points of a and of b, with a row for each game."""
+        share, fixtures = self._shares_of_total(), as_games(fixtures, self.origin)
+        sides = fixtures.contents.sides.recoded(self.learned.labels)
+        total = share.take(sides.a, mode="clip") + share.take(sides.b, mode="clip")
+        margin = self.predict_margin(fixtures)
+        return np.column_stack([total + margin, total - margin]) / 2
 
     def check_games(self, games: Games) -> None:
         """Every game that has a result needs a margin."""
         if games.margin is None:
             raise InputError(
                 "Massey needs margins or scores, and these games have results only; use "
-                "BradleyTerry, or count each win as one point with margin=2 * result - 1"
+                "BradleyTerry, or Colley for least squares on wins"
             )
         if (missing := np.isnan(games.margin)).any() and (missing := missing & games.played).any():
             refuse("margin", games.margin, missing, "is missing; Massey needs every game's margin")
+
+    def _outcomes(self) -> Floats:
+        margin, cap = np.asarray(self.learned.games.margin), self._fitted_number("margin_cap")
+        return margin if np.isnan(cap) else cap * np.tanh(margin / cap)
+
+    def _rating_columns(self) -> dict[str, Array]:
+        split = {"offence": self.offence_, "defence": self.defence_} if self._has_scores() else {}
+        return super()._rating_columns() | split
+
+    def _has_scores(self) -> bool:
+        scores = self.learned.games.score_a
+        return scores is not None and not np.isnan(scores).all()
+
+    def _shares_of_total(self) -> Floats:
+        """What each competitor adds to the two sides' total, and last what a stranger adds."""
+        if not self._has_scores():
+            raise InputError("offence and defence need both scores, and these games have margins")
+        return self.learned.remember("shares of total", self._fit_totals)
+
+    def _fit_totals(self) -> Floats:
+        """Least squares on both scores falls apart into one on margins and this one on totals."""
+        from scipy import sparse
+
+        from formbook.models.covariance import design, solve, weighted
+
+        games, size = self.learned.games, len(self.learned.labels)
+        sides = games.contents.sides.recoded(self.learned.labels)
+        total = np.asarray(games.score_a) + np.asarray(games.score_b)
+        weight = games.weight * self._details()["fading"] * ~np.isnan(total)
+        rows = weighted(design(sides.a, sides.b, size, 1, [np.ones(len(games))]), weight)
+        penalty = sparse.diags_array(np.append(np.full(size, self._fitted_number("ridge")), 0))
+        usual = np.average(np.nan_to_num(total), weights=weight)
+        surplus = rows.T @ (np.sqrt(weight) * np.nan_to_num(total - usual))
+        x = solve(sparse.csr_array(rows.T @ rows + penalty), surplus, 1e-11)
+        return np.asarray(np.append(x[:-1], x[:-1].mean()) + (usual + x[-1]) / 2)
