@@ -5,6 +5,7 @@ import gc
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from importlib.util import find_spec
 from typing import Annotated
 
 import typer
@@ -13,7 +14,8 @@ from formbook import _core, runtime
 from formbook.cli.command import as_command
 from formbook.cli.messages import reporting
 
-COMMANDS = ("demo", "inspect", "rate", "predict", "evaluate", "sweep", "tune", "models")
+_IN_ORDER = "demo inspect rate predict evaluate sweep tune compare bracket report models"
+COMMANDS = [name for name in _IN_ORDER.split() if find_spec(f"formbook.cli.commands.{name}")]
 """Each is the function of that name in the module of that name in ``commands``."""
 
 

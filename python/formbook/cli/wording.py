@@ -14,9 +14,8 @@ _KEYWORD = re.compile(
 )
 _PHRASES = {
     "or kfold": "or --kfold",
-    "; use BradleyTerry, or count each win as one point with margin=2 * result - 1": (
-        "; use --model bradley-terry"
-    ),
+    "use BradleyTerry, or Colley": "use --model bradley-terry, or colley",
+    "use bootstrap": "use --bootstrap 1000",
 }
 
 

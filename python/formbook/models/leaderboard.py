@@ -43,7 +43,9 @@ def anchored(
     """The display that pins the anchor to its rating, or to ``origin`` if it has none."""
     if anchor is None:
         return Display(origin, points, None)
-    given: Any = list(*anchor.items()) if isinstance(anchor, Mapping) and len(anchor) == 1 else anchor
+    given: Any = (
+        list(*anchor.items()) if isinstance(anchor, Mapping) and len(anchor) == 1 else anchor
+    )
     who, rating = given if isinstance(given, tuple | list) and len(given) == 2 else (given, origin)
     if as_label(who) is None or not isinstance(rating, Real) or not math.isfinite(rating):
         raise InputError(f"anchor must be a competitor, or (competitor, rating), not {anchor!r}")

@@ -16,12 +16,15 @@ from formbook.models.base import Model, as_model
 from formbook.models.batch import RatingModel
 from formbook.models.coding import Coding
 from formbook.models.leaderboard import Anchor, as_level, listed
+from formbook.models.timeline import last_played
 from formbook.runtime import engine, thread_count
 from formbook.sources import GamesLike, as_games
 from formbook.tables import Table, to_table
 
 TASK = 32
 """Replicates in a task. Their bits depend on nothing outside it."""
+CLUSTER_FIELDS = ("time", "season", "context")
+"""The fields of ``Games`` that can be named as clusters, beside its extra columns."""
 _MOST_RATINGS_IN_BATCH = 4_000_000
 
 
@@ -87,6 +90,8 @@ def bootstrap(
         "rank_upper": np.maximum(worst, rank),
         "games": played[rows],
     }
+    if games.has_times:
+        table["last_played"] = last_played(fitted.learned.games, fitted.learned.labels)[rows]
     return to_table(table, fitted.origin.library)
 
 
@@ -184,19 +189,15 @@ def _with_clusters(
     if isinstance(cluster, str) and not isinstance(source, Games):
         from formbook.reading import read
 
-        source = (
-            read(source)
-            if cluster in ("time", "season", "context")
-            else read(source, extra=[cluster])
-        )
+        source = read(source) if cluster in CLUSTER_FIELDS else read(source, extra=[cluster])
     games = as_games(source)
     if cluster is None:
         return games, None
     if isinstance(cluster, str):
         given = games.contents.columns
-        columns = {
-            name: given[name] for name in ("time", "season", "context") if name in given
-        } | dict(games.extra)
+        columns = {name: given[name] for name in CLUSTER_FIELDS if name in given} | dict(
+            games.extra
+        )
         if cluster not in columns:
             raise unknown("cluster column", cluster, columns or ["those given as extra="])
         cluster = columns[cluster]

@@ -10,6 +10,7 @@ from formbook.cli.files import Use
 from formbook.cli.formats import as_frame
 from formbook.cli.messages import counted, note
 from formbook.cli.options import Fitting, Output, Reading
+from formbook.cli.options.leaderboard import Leaderboard
 from formbook.cli.options.reading import FILES_HELP
 from formbook.cli.values import as_value
 from formbook.columns import as_clock
@@ -24,6 +25,7 @@ _SCREENFUL = 20
 
 def rate(
     fitting: Fitting,
+    leaderboard: Leaderboard,
     output: Output,
     reading: Reading,
     files: Annotated[
@@ -41,9 +43,11 @@ def rate(
     """Rate the competitors, best first."""
     if not files and reading.options():
         raise InputError("there is no file of results for the reading options to apply to")
-    model = fitting.fit(files, reading)
+    model = fitting.fit(files, leaderboard.with_cluster(reading))
     games = model.learned.games
-    table = as_frame(model.ratings(at=at if at is None or games.has_dates else as_value(at)))
+    table = as_frame(
+        leaderboard.table(model, at if at is None or games.has_dates else as_value(at))
+    )
     fitting.keep(model)
     size = f"{counted(len(games), 'game')} of {counted(len(model.skill_), 'competitor')}"
     note(f"{model!r} on {size}." + (f" The table is as it stood at {at}." if at else ""))
@@ -54,7 +58,12 @@ def rate(
     if output.is_display and not everyone:
         table, left_off = _shortened(table, games, top)
     table = table[:top]
-    output.write(table.with_row_index("rank", offset=1) if output.is_table else table)
+    if output.is_table:
+        table = table if "rank" in table.columns else table.with_row_index("rank", offset=1)
+        table = table.select("rank", *(name for name in table.columns if name != "rank"))
+    output.write(table)
+    for line in leaderboard.coefficients(model) if at is None else []:
+        note(line)
     if left_off:
         note(f"Not shown: {', and '.join(left_off)}. --all shows everyone.")
 
@@ -64,7 +73,7 @@ def _shortened(
 ) -> tuple["pl.DataFrame", list[str]]:
     """The active competitors, as many as suit a terminal; and who is left off, in words."""
     left_off = []
-    if games.has_times:
+    if "last_played" in table.columns and len(table) > 0:
         last_played = as_clock(table["last_played"].to_numpy().astype(games.time.dtype))
         rest = longest_rest(games[games.clock <= last_played.max()])
         if (inactive := last_played < last_played.max() - rest).any():

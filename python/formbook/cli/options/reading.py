@@ -66,6 +66,9 @@ class Reading:
     covariates: Annotated[
         list[str] | None, _column("--covariate", help="A number that favours a. Repeatable.")
     ] = None
+    extra: Annotated[
+        list[str] | None, _column("--extra", help="One to keep with a saved model. Repeatable.")
+    ] = None
     coding: Annotated[
         list[str] | None,
         _option(metavar="TEXT=SCORE,...", help="a's score for each result, such as 1=1,X=0.5,2=0."),
