@@ -68,6 +68,8 @@ class Glicko2 {
   }
 
   void keep(Archive& archive) {
+    archive.report("volatility", players_,
+                   [&](const Player& player) { return sqrt(new_drift(player)); });
     archive.by_competitor("mean", players_, &Player::mean);
     archive.by_competitor("variance", players_, &Player::variance);
     archive.by_competitor("drift", players_, &Player::drift);

@@ -32,9 +32,7 @@ class Archive {
   template <class Record, class Field = std::identity>
   void by_competitor(const std::string& name, std::vector<Record>& records, Field field = {}) {
     if (target_ != nullptr) {
-      std::vector<double>& saved = target_->by_competitor[name];
-      saved.resize(records.size());
-      std::ranges::transform(records, saved.begin(), field);
+      report(name, records, field);
       return;
     }
     const std::vector<double>& saved = source_->by_competitor.at(name);
@@ -43,6 +41,16 @@ class Archive {
     }
     for (std::size_t i = 0; i < saved.size(); ++i) {
       std::invoke(field, records[i]) = saved[i];
+    }
+  }
+
+  /// A number that follows from each record. It is written for tables, and never read back.
+  template <class Record, class Derive>
+  void report(const std::string& name, std::vector<Record>& records, Derive derive) {
+    if (target_ != nullptr) {
+      std::vector<double>& saved = target_->by_competitor[name];
+      saved.resize(records.size());
+      std::ranges::transform(records, saved.begin(), derive);
     }
   }
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import ClassVar
 
+from formbook.arrays import Array
 from formbook.models.online import ELO_POINTS, HOME_HELP, OnlineModel
 from formbook.models.parameters import POSITIVE, Interval, Search, parameter
 from formbook.registry import register
@@ -49,6 +50,9 @@ class Glicko2(OnlineModel):
         allowed=POSITIVE,
     )
     home_advantage: float | None = parameter(None, HOME_HELP, unit="rating points")
+
+    def _rating_columns(self) -> dict[str, Array]:
+        return super()._rating_columns() | {"volatility": self.learned.by_competitor["volatility"]}
 
     def _display(self) -> tuple[float, float]:
         return self._fitted_setting("initial_rating"), ELO_POINTS
