@@ -43,6 +43,15 @@ def test_a_model_agrees_with_its_submission(model, sample, seeds, slots, results
     )
 
 
+def test_teams_are_shown_by_name(save, sample, seeds, slots):
+    names = save("teams.csv", "Team_Id,Team_Name\n1101,Abilene Chr\n")
+    table = read_bracket(seeds, slots, names=names).chances(read_submission(sample))
+    assert table.rows()[:2] == [
+        ("W01", "Abilene Chr", "1101", 1, 0.5, 0.25),
+        ("W02", "1102", "1102", 1, 0.5, 0.25),
+    ]
+
+
 def test_a_model_that_saw_the_tournament_is_refused(seeds, slots, games):
     with pytest.raises(fb.InputError, match=r"before_tournament\(games, 2024\)"):
         read_bracket(seeds, slots).chances(fb.Elo().fit(games))

@@ -1,7 +1,7 @@
 """Each team's exact chance of reaching each round of a knockout."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -15,12 +15,13 @@ from formbook.games import Games
 from formbook.models.base import Model, as_model
 from formbook.reading.layouts import Layout
 from formbook.sources import as_games
-from formbook.tables import Table, to_table
+from formbook.tables import Library, Table, to_table
 
 _SLOTS = Layout(
     "slots",
     {"Season": "season", "Slot": "slot", "StrongSeed": "strongseed", "WeakSeed": "weakseed"},
 )
+_NAMES = Layout("names", {"TeamID": "teamid", "TeamName": "teamname"})
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,8 @@ class Bracket:
     slots: Mapping[str, tuple[str, str]]
     """The two sides of each game: seeds, or other slots, which stand for their winners."""
     season: int | None = None
+    names: Mapping[str, str] = field(default_factory=dict, repr=False)
+    """What the table shows for each team."""
 
     def __post_init__(self) -> None:
         self._depths()
@@ -52,24 +55,26 @@ class Bracket:
             ``seed``, ``team``, and then ``last_64``, ``last_32`` and so on to ``final`` and
             ``champion``. The first round that not every team reaches comes first.
         """
-        depths = self._depths()
-        reached = self._reached(self._win_chances(forecaster), depths)
         teams = np.array(list(self.teams.values()), dtype=object)
-        columns: dict[str, Array] = {
-            "seed": np.array(list(self.teams), dtype=object),
-            "team": teams,
-        }
-        if isinstance(forecaster, Model) and (names := forecaster.learned.games.contents.names):
+        reached = self._reached(self._win_chances(forecaster, teams))
+        library: Library = "polars"
+        names = dict(self.names)
+        if isinstance(forecaster, Model):
+            library = forecaster.origin.library
+            names = forecaster.learned.games.contents.names | names
+
+        columns = {"seed": np.array(list(self.teams), dtype=object), "team": teams}
+        if names.keys() & set(teams):
             shown = np.array([names.get(team, team) for team in teams], dtype=object)
             columns |= {"team": shown, "id": teams}
         for depth in reversed(range(len(reached))):
             columns[{0: "champion", 1: "final"}.get(depth, f"last_{2**depth}")] = reached[depth]
         order = np.argsort(-reached[0], kind="stable")
-        library = forecaster.origin.library if isinstance(forecaster, Model) else "polars"
         return to_table({name: column[order] for name, column in columns.items()}, library)
 
-    def _reached(self, beats: Floats, depths: dict[str, int]) -> Floats:
+    def _reached(self, beats: Floats) -> Floats:
         """Depths x teams: the chance of holding a place at that depth, or of starting above it."""
+        depths = self._depths()
         holder = dict(zip(self.teams, np.eye(len(self.teams)), strict=True))
         start = np.array([depths[seed] for seed in self.teams])
         reached = (np.arange(start.max())[:, None] >= start).astype(np.float64)
@@ -80,9 +85,8 @@ class Bracket:
                 reached[depths[slot]] += holder[slot]
         return reached
 
-    def _win_chances(self, forecaster: Model | Submission) -> Floats:
+    def _win_chances(self, forecaster: Model | Submission, teams: Array) -> Floats:
         """The chance that the team of each row beats that of each column."""
-        teams = np.array(list(self.teams.values()), dtype=object)
         a, b = np.triu_indices(len(teams), 1)
         if isinstance(forecaster, Submission):
             fixtures = Games(teams[a], teams[b], season=self.season)
@@ -128,13 +132,16 @@ class Bracket:
         return depths
 
 
-def read_bracket(seeds: Any, slots: Any, season: int | None = None) -> Bracket:
+def read_bracket(
+    seeds: Any, slots: Any, season: int | None = None, *, names: Any = None
+) -> Bracket:
     """Read one tournament's draw.
 
     Args:
         seeds: A file or frame with the columns Season, Seed and TeamID.
         slots: One with the columns Season, Slot, StrongSeed and WeakSeed.
         season: By default, the latest that has seeds. A file without seasons holds for any.
+        names: A file or frame with the columns TeamID and TeamName.
     """
     every_seed = list(read_seeds(seeds))
     if season is None:
@@ -153,7 +160,15 @@ def read_bracket(seeds: Any, slots: Any, season: int | None = None) -> Bracket:
     if not (teams and games):
         which = "slots" if teams else "seeds"
         raise InputError(f"there are no {which} for {season or 'seeds without a season'}")
-    return Bracket(teams, games, season)
+    return Bracket(teams, games, season, {} if names is None else _read_names(names))
+
+
+def _read_names(source: Any) -> dict[str, str]:
+    return {
+        team: name
+        for listing in read_listings(source, _NAMES)
+        for team, name in zip(listing.texts("TeamID"), listing.texts("TeamName"), strict=True)
+    }
 
 
 def _read_slots(source: Any, season: int | None) -> dict[str, tuple[str, str]]:
