@@ -13,6 +13,7 @@ from matplotlib.figure import Figure
 from numpy.typing import NDArray
 from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.manifold import TSNE
+from sklearn.model_selection import StratifiedShuffleSplit
 from sklearn.neighbors import NearestNeighbors
 from sklearn.neural_network import MLPClassifier
 from sklearn.pipeline import make_pipeline
@@ -74,7 +75,23 @@ trees = LGBMClassifier(
     force_col_wise=True,
     verbose=-1,
 )
-boosters = contests.KFoldModels(trees, n=2 if options.quick else 10)
+# Each step of Nelder-Mead costs a fit, so it judges on one split of some of the training rows.
+tuning = fb.tune(
+    trees,
+    StratifiedShuffleSplit(1, train_size=0.6, test_size=0.3, random_state=0),
+    data=(inputs[train], labels[train]),
+    space={
+        "learning_rate": (0.03, 0.2, "log"),
+        "num_leaves": (16, 128, "log_int"),
+        "min_child_samples": (10, 200, "log_int"),
+    },
+    method="nelder_mead",
+    restarts=0,
+    budget=4 if options.quick else 16,
+)
+print("Tuned:", ", ".join(f"{name}={value:.3g}" for name, value in tuning.params.items()))
+
+boosters = contests.KFoldModels(tuning.model, n=2 if options.quick else 10)
 by_booster = boosters.fit(inputs[train], labels[train]).member_chances(inputs[test])
 report("one booster", by_booster[0])
 report(
