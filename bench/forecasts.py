@@ -26,6 +26,8 @@ def tuned(model: CompiledModel, protocol: Protocol) -> str:
         model.check_games(folds[0].train)
     except fb.InputError:  # It needs a column that these games lack.
         return BLANK
+    if not any(parameter.search for parameter in model.parameters().values()):
+        return f"{protocol.score(model):.4f}"
     start = time.perf_counter()
     best = fb.tune(model, folds, protocol.metric).model
     print(f"{time.perf_counter() - start:.1f} s: {best!r}", file=sys.stderr)

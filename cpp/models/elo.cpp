@@ -13,6 +13,8 @@ namespace {
 template <class Real>
 class Elo {
  public:
+  static constexpr bool kTimed = false;
+
   Elo(const Settings<Real>& settings, const Shape& shape)
       : k_(settings["k"] * splat<Real>(kLogOddsPerEloPoint)),
         season_regression_(settings["season_regression"]),

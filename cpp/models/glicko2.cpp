@@ -18,6 +18,8 @@ namespace {
 template <class Real>
 class Glicko2 {
  public:
+  static constexpr bool kTimed = true;
+
   Glicko2(const Settings<Real>& settings, const Shape& shape)
       : tau_squared_(square(settings["tau"])),
         period_(settings["period"], 1),

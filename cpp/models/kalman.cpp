@@ -17,6 +17,8 @@ namespace {
 template <class Real>
 class Kalman {
  public:
+  static constexpr bool kTimed = true;
+
   Kalman(const Settings<Real>& settings, const Shape& shape)
       : prior_{square(settings["skill_deviation"]), square(settings["form_deviation"]),
                square(settings["streak_deviation"])},

@@ -47,7 +47,7 @@ class Calibration {
     Surprise surprise{.score = splat<Real>(result) - p, .draw = Real{}};
     sharpness_.learn(x.sharpness, through(forecast, logistic_evidence(p, result, weight)));
     if (draw_rate_.has_draws()) {
-      const auto drawn = static_cast<double>(result == 0.5);
+      const double drawn = is_draw(result);
       const Real chance = draw_chance(p * (1 - p), nu(x));
       draws_.learn(x.draws, logistic_evidence(chance, drawn, weight));
       surprise.draw = splat<Real>(weight) * (splat<Real>(drawn) - chance);

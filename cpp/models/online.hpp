@@ -1,5 +1,6 @@
 // Makes a `Kernel` from an online model, which is a class template on the number type with
 //
+//     static constexpr bool kTimed                  whether idle time matters to it
 //     Model(const Settings<Real>&, const Shape&)
 //     void learn(const Game&)                       games come in time order
 //     Outlook<Real> outlook(const Game&) const
@@ -75,15 +76,15 @@ class Pass {
     return pass;
   }
 
-  /// Learns the games from `first` up to `last`. As one function, it is twice as quick.
+  /// Learns the games from `first` up to `last`. All that it calls is inlined.
   [[gnu::flatten]] void learn(const Games& games, std::size_t first, std::size_t last,
                               const Team& team) {
     constexpr std::size_t kGamesBetweenPolls = 1 << 15;
     for (std::size_t row = first; row < last; ++row) {
-      if (row % kGamesBetweenPolls == 0) {
+      if (row % kGamesBetweenPolls == 0) [[unlikely]] {
         team.poll();
       }
-      model_.learn(calendar_.enter(games, row));
+      model_.learn(calendar_.enter<Model<Real>::kTimed>(games, row));
     }
   }
 

@@ -6,6 +6,7 @@
 #pragma once
 
 #include <limits>
+#include <utility>
 
 #include "core/math.hpp"
 #include "models/online_state.hpp"
@@ -60,15 +61,16 @@ class Calendar {
 
   [[nodiscard]] double now() const { return now_; }
 
-  /// Enters the next game of a history.
+  /// Enters the next game of a history. A model that takes no notice of idle time skips its upkeep.
+  template <bool kTimed>
   Game enter(const Games& games, std::size_t row) {
     const double time = games.time.empty() ? games_ : games.time[row];
     const bool is_later = time > now_;
-    if (is_later) {
+    if (kTimed && is_later) {
       // The pace holds still within a time, so that the order of its games does not matter to it.
       frequency_ = frequency();
-      now_ = time;
     }
+    now_ = time;
     if (begins_season(games, row)) {
       season_ = games.season[row];
       ++seasons_;
@@ -76,8 +78,8 @@ class Calendar {
     ++games_;
     return {.games = &games,
             .row = row,
-            .a = attend(games.side_a(row)),
-            .b = attend(games.side_b(row)),
+            .a = attend<kTimed>(games.side_a(row)),
+            .b = attend<kTimed>(games.side_b(row)),
             .is_later = is_later};
   }
 
@@ -130,7 +132,13 @@ class Calendar {
             .seasons = seasons - last.seasons};
   }
 
+  template <bool kTimed>
   Side attend(std::size_t code) {
+    if constexpr (!kTimed) {
+      Entry& last = entries_[code];
+      const double seasons = seasons_ - std::exchange(last.seasons, seasons_);
+      return {.code = code, .games = last.games++, .idle = 0, .paces = 0, .seasons = seasons};
+    }
     const Side before = side(code, now_, seasons_, frequency_);
     gaps_ += static_cast<double>(before.idle > 0);
     gap_total_ += before.idle;

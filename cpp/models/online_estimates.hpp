@@ -38,6 +38,13 @@ Evidence<Real> logistic_evidence(Real p, double y, double weight) {
           .information = splat<Real>(weight) * p * (1 - p)};
 }
 
+/// 1 or 0. Comparing bits leaves the compiler no reason to branch, which a draw would mispredict.
+inline double is_draw(double result) {
+  const bool drawn = std::bit_cast<std::uint64_t>(result) == std::bit_cast<std::uint64_t>(0.5);
+  return std::bit_cast<double>(-static_cast<std::uint64_t>(drawn) &
+                               std::bit_cast<std::uint64_t>(1.0));
+}
+
 /// A weighted mean that fades. It is 0 until it has a value.
 template <class Real>
 class RunningMean {
@@ -51,8 +58,7 @@ class RunningMean {
   void add(Real value, double weight) {
     // Rounded alike for the sum and the weight, or their ratio would be off in single precision.
     constexpr double kKept = static_cast<float>(1 - (1 / kMemory));
-    const Real kept = abs(sum_) > kTiny<Real> ? sum_ : Real{};  // Subnormal numbers are slow.
-    sum_ = (kept * splat<Real>(kKept)) + (value * splat<Real>(weight));
+    sum_ = (sum_ * splat<Real>(kKept)) + (value * splat<Real>(weight));
     weight_ = (weight_ * kKept) + weight;
   }
 
@@ -163,7 +169,7 @@ class DrawRate {
   }
 
   void learn(Real score_variance, double result, double weight) {
-    drawn_.add(static_cast<double>(result == 0.5), weight);
+    drawn_.add(is_draw(result), weight);
     score_variance_.add(score_variance, weight);
   }
 

@@ -18,6 +18,8 @@ namespace {
 template <class Real>
 class TrueSkill {
  public:
+  static constexpr bool kTimed = false;
+
   TrueSkill(const Settings<Real>& settings, const Shape& shape)
       : point_(splat<Real>(kNoise / std::numbers::sqrt2) / settings["beta"]),
         drift_(square(settings["tau"] * point_)),

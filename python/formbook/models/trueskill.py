@@ -10,7 +10,7 @@ from formbook.models.online import HOME_HELP, OnlineModel
 from formbook.models.parameters import NOT_NEGATIVE, POSITIVE, Interval, Search, parameter
 from formbook.registry import register
 
-_BETA_IN_LOG_ODDS = 1.702 / math.sqrt(2)  # As in the kernel.
+BETA_IN_LOG_ODDS = 1.702 / math.sqrt(2)  # As in the kernel.
 
 
 @register
@@ -66,5 +66,5 @@ class TrueSkill(OnlineModel):
             )
 
     def _display(self) -> tuple[float, float]:
-        points = self._fitted_setting("beta") / _BETA_IN_LOG_ODDS
+        points = self._fitted_setting("beta") / BETA_IN_LOG_ODDS
         return self._fitted_setting("initial_rating"), points
