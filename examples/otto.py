@@ -61,8 +61,9 @@ networks = contests.Bagging(
     make_pipeline(StandardScaler(), layers), n=2 if options.quick else 10, patience=4, max_epochs=30
 ).fit(inputs[train], labels[train])
 by_network = networks.member_chances(inputs[test])
+bagged = by_network.mean(axis=0)
 report("one network", by_network[0])
-report("bagged networks", bagged := by_network.mean(axis=0))
+report("bagged networks", bagged)
 
 trees = LGBMClassifier(
     n_estimators=20 if options.quick else 120,
@@ -73,6 +74,7 @@ trees = LGBMClassifier(
     reg_lambda=5,
     max_bin=63,
     force_col_wise=True,
+    n_jobs=0,  # Obeys OMP_NUM_THREADS. The default takes every core, and crawls if one is busy.
     verbose=-1,
 )
 # Each step of Nelder-Mead costs a fit, so it judges on one split of some of the training rows.
@@ -93,18 +95,16 @@ print("Tuned:", ", ".join(f"{name}={value:.3g}" for name, value in tuning.params
 
 boosters = contests.KFoldModels(tuning.model, n=2 if options.quick else 10)
 by_booster = boosters.fit(inputs[train], labels[train]).member_chances(inputs[test])
+boosted = contests.blend_by_class(by_booster, boosters.class_weights_)
 report("one booster", by_booster[0])
-report(
-    "boosters, by class", boosted := contests.blend_by_class(by_booster, boosters.class_weights_)
-)
+report("boosters, by class", boosted)
 
 # The ratio comes from the training rows that a network and a booster both held out.
 shared = ~np.isnan(networks.out_of_fold_[:, 0])
 held_out = [networks.out_of_fold_[shared], boosters.out_of_fold_[shared]]
 ratio = contests.best_ratio(labels[train][shared], held_out)
-report(
-    f"blend, {ratio[0]:.2f} to {ratio[1]:.2f}", contests.blend_by_ratio([bagged, boosted], ratio)
-)
+blend = contests.blend_by_ratio([bagged, boosted], ratio)
+report(f"blend, {ratio[0]:.2f} to {ratio[1]:.2f}", blend)
 
 shown = slice(100 if options.quick else 4000)
 places = TSNE(random_state=0).fit_transform(profiles[shown])

@@ -57,6 +57,11 @@ def test_a_model_that_saw_the_tournament_is_refused(seeds, slots, games):
         read_bracket(seeds, slots).chances(fb.Elo().fit(games))
 
 
+def test_a_model_that_missed_the_season_is_reported(seeds, slots, games):
+    with pytest.warns(fb.FormbookWarning, match="no games in 2024; their latest are from 2023"):
+        read_bracket(seeds, slots).chances(fb.Elo().fit(before_tournament(games, 2023)))
+
+
 def test_a_typed_draw_of_names_is_on_neutral_ground(save):
     played = {"home": ["Ajax", "PSV", "AZ", "Ajax"], "away": ["PSV", "AZ", "Ajax", "AZ"]}
     model = fb.BradleyTerry().fit(fb.read(played | {"result": [1, 1, 0.5, 1]}))

@@ -8,7 +8,12 @@ import numpy as np
 
 from formbook.arrays import Array, Floats
 from formbook.contests.files import read_listings
-from formbook.contests.seasons import has_contest_calendar, read_seeds, tournament_start
+from formbook.contests.seasons import (
+    check_history,
+    has_contest_calendar,
+    read_seeds,
+    tournament_start,
+)
 from formbook.contests.submissions import Submission
 from formbook.errors import InputError, some, whole_number
 from formbook.games import Games
@@ -108,6 +113,7 @@ class Bracket:
                 f"the model has seen games from the {self.season} tournament or later; fit it to "
                 f"before_tournament(games, {self.season})"
             )
+        check_history(known, self.season, np.union1d(spelt.a, spelt.b))
         return Games(spelt.a, spelt.b, season=self.season, time=start)
 
     def _depths(self) -> dict[str, int]:

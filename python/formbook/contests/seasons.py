@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from formbook.arrays import Floats
+from formbook.arrays import Array, Floats
 from formbook.contests.files import read_listings
-from formbook.errors import InputError, whole_number
+from formbook.errors import InputError, some, warn, whole_number
 from formbook.games import Games, played_games
 from formbook.reading.layouts import Layout
 from formbook.sources import GamesLike, as_games
@@ -69,6 +69,18 @@ def before_tournament(games: GamesLike, season: int) -> Games:
     """The games that were played before a season's tournament began, earlier seasons included."""
     played = contest_games(games)[0]
     return played[played.time < tournament_start(whole_number("season", season, 0))]
+
+
+def check_history(known: Games, season: int, teams: Array) -> None:
+    """Refuse to forecast a tournament from no games, and warn if none is from its season."""
+    named = some(np.unique(teams).tolist(), 3)
+    if len(known) == 0:
+        raise InputError(
+            f"the teams {named} have no games before the {season} tournament; give the results "
+            "of every competition in the submission"
+        )
+    if known.season is not None and (latest := known.season.max()) < season:
+        warn(f"the teams {named} have no games in {season}; their latest are from {latest:g}")
 
 
 def tournament_games(games: GamesLike, seeds: Any) -> Games:

@@ -13,11 +13,12 @@ from formbook.contests.chances import as_expected_scores
 from formbook.contests.files import read_listings
 from formbook.contests.seasons import (
     before_tournament,
+    check_history,
     contest_games,
     tournament_games,
     tournament_start,
 )
-from formbook.errors import InputError, some, warn
+from formbook.errors import InputError, some
 from formbook.games import Games
 from formbook.models.base import Model, as_model
 from formbook.reading.layouts import Layout
@@ -63,7 +64,7 @@ class Submission:
         for season in np.unique(self.ids[:, 0]).tolist():
             rows = np.flatnonzero(self.ids[:, 0] == season)
             for known, part in _competitions(before_tournament(games, season), fixtures[rows]):
-                _check_history(known, season, self.ids[rows[part], 1:])
+                check_history(known, season, self.ids[rows[part], 1:])
                 fitted = model.clone().fit(known, n_threads=n_threads)
                 forecasts[rows[part]] = fitted.predict(fixtures[rows[part]])
         return self.with_forecasts(forecasts)
@@ -149,14 +150,3 @@ def _competitions(games: Games, fixtures: Games) -> Iterator[tuple[Games, Array]
     group_of = connected_components(links, directed=False)[1]
     for group in np.unique(group_of[coming.a]):
         yield games[group_of[played.a] == group], group_of[coming.a] == group
-
-
-def _check_history(known: Games, season: int, teams: Array) -> None:
-    named = some(np.unique(teams).tolist(), 3)
-    if len(known) == 0:
-        raise InputError(
-            f"the teams {named} have no games before the {season} tournament; give the results "
-            "of every competition in the submission"
-        )
-    if known.season is not None and (latest := known.season.max()) < season:
-        warn(f"the teams {named} have no games in {season}; their latest are from {latest:g}")
