@@ -38,9 +38,8 @@ def class_distances(points: NDArray[np.float32]) -> NDArray[np.float32]:
     for label in np.unique(labels[train]):
         members = train & (labels == label)
         nearest = NearestNeighbors(n_neighbors=9).fit(points[members]).kneighbors(points)[0]
-        others = np.where(
-            members[:, None], nearest[:, 1:], nearest[:, :-1]
-        )  # Never the row itself.
+        # A member's nearest row is itself, which would give its class away.
+        others = np.where(members[:, None], nearest[:, 1:], nearest[:, :-1])
         by_class.append([others[:, :k].mean(axis=1) for k in (1, 3, 8)])
     closest = np.min(by_class, axis=0)
     return np.vstack([closest, *(by_class - closest)], dtype=np.float32).T
