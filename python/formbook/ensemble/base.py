@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, cast
+from typing import Any, Self, cast
 
 import numpy as np
 
@@ -11,6 +11,8 @@ from formbook.ensemble.opinions import fitted
 from formbook.ensemble.refits import lagged, runs
 from formbook.games import Games
 from formbook.models.base import Learned, Model
+from formbook.models.leaderboard import Anchor, Display
+from formbook.models.uncertainty import Errors, Uncertainty
 from formbook.tables import Table
 
 
@@ -38,6 +40,15 @@ class Ensemble(Model):
         """The table of the member ``rated_by_``, in its usual units. See ``Model.ratings``."""
         return self.rated_by_.ratings(**options)
 
+    def display(self, elo: bool = False, anchor: Anchor | None = None) -> Display:
+        """That of the member ``rated_by_``."""
+        return self.rated_by_.display(elo, anchor)
+
+    def refitted(self, games: Games, n_threads: int | None = None) -> Self:
+        """The members fitted to other games. Choosing afresh could change the unit of ratings."""
+        taught = [member.refitted(games, n_threads) for member in self.members_]
+        return fitted(self, _holding(self.learned.settings, self._kept | {"members": taught}))
+
     @property
     def _kept(self) -> dict[str, Any]:
         return self.learned.shared
@@ -64,14 +75,17 @@ class Ensemble(Model):
     def _history(self, every: float | None) -> tuple[Array, dict[str, Array]]:
         return self.rated_by_._history(every)
 
+    def _uncertainty(self, errors: Errors) -> Uncertainty:
+        return self.rated_by_._uncertainty(errors)
+
     def _rating_columns(self) -> dict[str, Array]:
         return self.rated_by_._rating_columns()
 
 
 def _holding(settings: dict[str, Any], kept: dict[str, Any]) -> Learned:
-    shown = cast(Model, kept["members"][kept["shown"]]).learned
-    by_competitor = {name: shown.by_competitor[name] for name in ("skill", "games")}
-    return replace(shown, settings=settings, by_competitor=by_competitor, shared=kept)
+    shown = cast(Model, kept["members"][kept["shown"]])
+    by_competitor = {"skill": shown.skill_, "games": shown.learned.by_competitor["games"]}
+    return replace(shown.learned, settings=settings, by_competitor=by_competitor, shared=kept)
 
 
 def choosing_stages(known: Codes) -> Iterator[tuple[slice, int]]:

@@ -28,13 +28,17 @@ class Records:
         """Each side's games among the first ``known`` of the history."""
         return self._careers.before(self._codes(games), known)
 
+    def shares(self, games: Games, known: Array) -> Floats:
+        """Each side's share of the points in those games."""
+        return self._share(self.careers(games, known))
+
     def columns(self, games: Games, known: Array, last: int) -> Columns:
         """The features of some games, with each side's ``last`` few games in full."""
         self._coding.view(games)  # It refuses another kind of time, or a missing covariate.
         history, codes, careers = self._history, self._codes(games), self.careers(games, known)
         sided = {
             "games": careers.count.astype(np.float64),
-            "share": _cautious_share(careers.latest(self._won), careers.count),
+            "share": self._share(careers),
             "form": 0.5 + careers.latest(self._form(self._scores - 0.5)),
         }
         if self._margins is not None:
@@ -53,6 +57,9 @@ class Records:
     def _codes(self, games: Games) -> Array:
         sides = games.contents.sides.recoded(self._coding.labels)
         return both_sides(sides.a, sides.b).astype(np.int64)
+
+    def _share(self, careers: Pages) -> Floats:
+        return _cautious_share(careers.latest(self._won), careers.count)
 
     def _form(self, values: Floats) -> Floats:
         return (1 - _FORM_KEPT) * self._careers.running_total(values, _FORM_KEPT)
@@ -84,8 +91,7 @@ class Records:
 
     def _last_games(self, games: Games, careers: Pages, last: int) -> dict[str, Floats]:
         history = self._history
-        then = self.careers(history, np.searchsorted(history.clock, history.clock))
-        share = _cautious_share(then.latest(self._won), then.count)
+        share = self.shares(history, np.searchsorted(history.clock, history.clock))
         facts = {
             "result": (self._scores, 0.5),
             "home": (_signed(history.home), 0.0),

@@ -5,8 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from formbook.arrays import Array, Codes, Flags
+from formbook.arrays import Array, Codes, Flags, Floats
+from formbook.errors import InputError
 from formbook.games import Games
+from formbook.models.base import Model
+from formbook.models.compiled import CompiledModel
 from formbook.models.walk import Walk, plan_walk
 
 REFIT_GROWTH = 1 / 256
@@ -26,10 +29,39 @@ def lagged(known: Array, growth: float) -> Codes:
     return held
 
 
-def thrifty_walk(games: Games, tested: Flags, every: float | None) -> Walk:
+def thrifty_walk(
+    games: Games, tested: Flags, every: float | None, growth: float = REFIT_GROWTH
+) -> Walk:
     """A walk that refits ``every`` so often, or else whenever the games have grown a little."""
     walk = plan_walk(games, tested, every)
-    return walk if every is not None else replace(walk, known=lagged(walk.known, REFIT_GROWTH))
+    return walk if every is not None else replace(walk, known=lagged(walk.known, growth))
+
+
+def thrifty_forecasts(
+    model: Model,
+    games: Games,
+    tested: Flags,
+    every: float | None,
+    growth: float,
+    n_threads: int | None,
+) -> Floats:
+    """Forecasts along such a walk. They are NaN once the games lack what a batch model needs."""
+    if not isinstance(model, CompiledModel) or model.online:
+        return model.walk(games, tested, every, n_threads)
+    walk, forecasts = thrifty_walk(games, tested, every, growth), np.full((len(games), 4), np.nan)
+    for stage in walk.stages():
+        if takes(model, history := walk.history[: walk.known[stage.start]]):
+            forecasts[walk.rows[stage]] = model.backtest(history, walk.test[stage], n_threads)
+    return forecasts[tested]
+
+
+def takes(model: CompiledModel, games: Games) -> bool:
+    """Whether the games have all that the model needs."""
+    try:
+        model.check_games(games)
+    except InputError:
+        return False
+    return True
 
 
 def runs(values: Array) -> Iterator[slice]:
