@@ -33,11 +33,12 @@ def test_margins_come_from_the_members_that_have_them(league):
 
 
 def test_learned_weights_shun_a_useless_member(large):
-    blend = fb.Blend([fb.Elo(k=0), fb.Massey(ridge=1)], "learn").fit(large)
+    blend = fb.Blend([fb.Elo(k=300), fb.Massey(ridge=1)], "learn").fit(large)
     assert blend.weights_[1] > 0.85
     assert blend.ratings().equals(fb.Massey(ridge=1).fit(large).ratings())
 
 
+@pytest.mark.filterwarnings("ignore:the competitors form")
 def test_weights_come_from_games_that_the_members_had_not_seen():
     games = fb.simulate_league(600, 3000, seed=0)
     members = [fb.BradleyTerry(ridge=0.001), fb.BradleyTerry(ridge=2)]

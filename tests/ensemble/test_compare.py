@@ -24,7 +24,8 @@ def test_scores_are_those_of_evaluate(league, metric, walk):
 
 
 @pytest.mark.parametrize("metric", ["brier", "rmse"])
-def test_the_error_is_that_of_paired_games(league, metric):
+def test_the_error_is_that_of_paired_games(metric):
+    league = fb.simulate_league(20, 600, home_advantage=0.5, seed=3)
     fold = fb.Fold(league[:400], league[400:])
     squares = (fb.Massey(ridge=1).fit(fold.train).predict(fold.test) - fold.test.result) ** 2
     coin = (0.5 - fold.test.result) ** 2

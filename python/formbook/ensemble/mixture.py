@@ -48,13 +48,14 @@ class Mixture:
 def learn_mixture(
     members: Sequence[Model], forecasts: Floats, test: Games, metric: str, prior: Floats
 ) -> Mixture:
-    """The mixture that is best for the metric, held near the prior weights unless games say not."""
+    """The best mixture for the metric, held near the prior weights. A prior of 0 stays 0."""
     metric = "log_loss" if metric == "accuracy" else metric  # Accuracy is flat between its steps.
     doubts = [_SCALE_DOUBT] * (metric not in MARGIN_METRICS)
     doubts += [_DRAW_DOUBT] * (metric in THREE_WAY_METRICS)
 
     def mixture_at(point: Sequence[float]) -> Mixture:
         shares, calibration = np.split(np.array(point), [len(prior)])
+        shares *= prior > 0
         weights = shares / shares.sum() if shares.any() else prior
         return Mixture(weights, *np.exp(2 * calibration - 1).tolist())
 
