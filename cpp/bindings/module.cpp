@@ -10,6 +10,7 @@ PYBIND11_MODULE(_core, module) {  // NOLINT: the macro's expansion is not ours t
   module.attr("version") = FORMBOOK_VERSION;
   module.attr("compiler") = FORMBOOK_COMPILER;
   module.def("has_threads", &has_threads);
+  module.def("thread_limit", &thread_limit);
   bindings::bind_columns(module);
   bindings::bind_games(module);
   bindings::bind_engine(module);

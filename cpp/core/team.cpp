@@ -96,4 +96,12 @@ bool has_threads() {
 #endif
 }
 
+int thread_limit() {
+#ifdef _OPENMP
+  return omp_get_max_threads();
+#else
+  return 1;
+#endif
+}
+
 }  // namespace formbook

@@ -130,4 +130,7 @@ void guard_against_fork();
 /// False in a build that opted out of OpenMP.
 bool has_threads();
 
+/// The size that OpenMP would give a team of the calling thread. threadpoolctl changes it.
+int thread_limit();
+
 }  // namespace formbook

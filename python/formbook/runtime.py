@@ -8,6 +8,7 @@ from formbook.errors import InputError, whole_number
 
 _WORK_FOR_THREADS = 150_000  # Games times fits. Below this, threads cost more than they save.
 _MOST_THREADS = 1024  # OpenMP ends the process if it cannot start a thread.
+_LIMIT_AT_IMPORT = _core.thread_limit()
 
 
 def instruction_set() -> str:
@@ -33,22 +34,23 @@ def thread_count(n_threads: int | None = None, work: float = float("inf")) -> in
     """Decide how many threads a call uses.
 
     That is ``n_threads``, else ``OMP_NUM_THREADS``, else the least of the physical cores, the
-    process's affinity and its container's quota. Small ``work`` gets one thread.
+    process's affinity and its container's quota. threadpoolctl can lower any of these but the
+    first. Small ``work`` gets one thread.
     """
     if n_threads is not None:
         n_threads = whole_number("n_threads", n_threads, 1)
     if work < _WORK_FOR_THREADS or not _core.has_threads():
         return 1
-    return min(n_threads or _threads_from_environment() or _usable_cores(), _MOST_THREADS)
+    return min(n_threads or _default_threads(), _MOST_THREADS)
 
 
-def _threads_from_environment() -> int:
+def _default_threads() -> int:
+    limit = _core.thread_limit()
     outermost = os.environ.get("OMP_NUM_THREADS", "").split(",")[0].strip()
-    return int(outermost) if outermost.isdecimal() else 0
+    if outermost.isdecimal() and (asked := int(outermost)):
+        # OpenMP reads the variable only once, so a limit that has not moved may be out of date.
+        return asked if limit == _LIMIT_AT_IMPORT else min(asked, limit)
 
-
-def _usable_cores() -> int:
     from joblib import cpu_count
 
-    # joblib ignores `only_physical_cores` when an affinity or a quota applies.
-    return int(min(cpu_count(), cpu_count(only_physical_cores=True)))
+    return min(int(cpu_count(only_physical_cores=True)), limit)

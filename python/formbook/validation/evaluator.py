@@ -21,8 +21,9 @@ Candidates: TypeAlias = Mapping[str, Floats]
 """A column of encoded values for each setting that varies. The others keep the model's."""
 
 _BLOCK = 16  # The widest lanes.
-_MOST_BLOCKS_IN_RUN = 6
-_TASKS_FOR_EACH_THREAD = 24  # In one batch.
+_BLOCKS_IN_RUN = 2  # The second starts warm. More would save little, and leave cores idle.
+_FEWEST_FITS_FOR_WARM_STARTS = 4 * _BLOCK
+_TASKS_FOR_EACH_THREAD = 48  # In one batch.
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,7 @@ class PreparedFold:
 class Evaluator:
     """A model and its folds, prepared once for any number of candidates."""
 
-    longest_run = 1536
+    longest_run = 512
     """It bounds a task where very many candidates share their fits."""
 
     def __init__(
@@ -119,7 +120,8 @@ class Evaluator:
             bits = np.asarray(candidates[name], np.float64)[order].view(np.int64)
             is_new_fit |= bits[1:] != bits[:-1]  # As bits, NaN equals NaN.
         later_fits = np.flatnonzero(is_new_fit) + 1
-        fits_in_run = _BLOCK * (1 if scattered else _blocks_in_run(len(later_fits) + 1))
+        warm = not scattered and len(later_fits) + 1 >= _FEWEST_FITS_FOR_WARM_STARTS
+        fits_in_run = _BLOCK * (_BLOCKS_IN_RUN if warm else 1)
         runs = np.split(order, later_fits[fits_in_run - 1 :: fits_in_run])
         longest = self.longest_run
         return [run[at : at + longest] for run in runs for at in range(0, len(run), longest)]
@@ -151,10 +153,6 @@ class Evaluator:
         order = np.concatenate(runs)
         ordered = {name: np.asarray(values)[order] for name, values in candidates.items()}
         return self.batch(ordered, list(map(len, runs)), exact), np.argsort(order)
-
-
-def _blocks_in_run(fits: int) -> int:
-    return min(max(fits // (2 * _BLOCK), 1), _MOST_BLOCKS_IN_RUN)
 
 
 def _prepare(model: CompiledModel, fold: Fold, metric: str) -> PreparedFold:

@@ -1,0 +1,95 @@
+import logging
+import os
+import signal
+from functools import partial
+
+import pytest
+
+import formbook as fb
+
+distributed = pytest.importorskip("distributed")
+
+
+@pytest.fixture(scope="module")
+def client(tmp_path_factory):
+    cluster = distributed.LocalCluster(
+        n_workers=2,
+        threads_per_worker=2,
+        host="127.0.0.1",
+        dashboard_address=None,
+        scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
+        silence_logs=logging.CRITICAL,
+        local_directory=tmp_path_factory.mktemp("dask"),
+    )
+    with cluster, distributed.Client(cluster, set_as_default=False) as client:
+        yield client
+
+
+def held_jobs(client):
+    return client.run(lambda dask_worker: [p for p in dask_worker.plugins if "formbook" in p])
+
+
+def test_a_sweep_has_the_local_bits_and_leaves_nothing_behind(client, folds, grid):
+    sweep = partial(fb.sweep, fb.BradleyTerry(), grid | {"decay": ["power", "linear"]}, folds)
+    assert sweep(client=client).equals(sweep())
+    assert list(held_jobs(client).values()) == [[], []]
+
+
+def test_a_tune_has_the_local_bits(client, folds):
+    tune = partial(fb.tune, fb.Ferreira(), folds * 3, "period_rmse", budget=50)
+    remote, local = tune(client=client), tune()
+    assert (remote.params, remote.score) == (local.params, local.score)
+    assert remote.trials.equals(local.trials)
+
+
+def test_own_metrics_and_failures_are_as_they_are_locally(client, folds):
+    def picky(games, chances):
+        return fb.score(games, chances) if chances.max() < 0.8 else {}["too sure"]
+
+    with pytest.warns(fb.FormbookWarning, match="too sure"):
+        remote, local = (
+            fb.sweep(fb.Elo(), {"k": [1, 2, 3, 90]}, folds, picky, client=c) for c in (client, None)
+        )
+    assert remote.equals(local)
+
+
+def test_a_job_goes_to_each_worker_once_and_runs_there(client, tmp_path):
+    log = tmp_path / "arrivals"
+
+    class Cargo:
+        def __init__(self):
+            self.log = log
+
+        def __setstate__(self, state):
+            with state["log"].open("a") as file:
+                print(os.getpid(), file=file)
+
+    cargo = Cargo()
+    table = fb.sweep(lambda x: cargo and os.getpid(), {"x": range(40)}, client=client)
+    workers = sorted(client.run(os.getpid).values())
+    assert sorted(map(int, log.read_text().split())) == workers
+    assert set(table["score"]) <= set(workers)
+
+
+def test_a_journal_passes_between_here_and_a_cluster(client, folds, grid, tmp_path, ctrl_c_after):
+    sweep = partial(fb.sweep, fb.BradleyTerry(), grid, folds)
+    journal = tmp_path / "journal"
+    with pytest.raises(fb.Interrupted) as caught:
+        sweep(client=client, journal=journal, progress=ctrl_c_after(1))
+    assert 0 < len(caught.value.trials) < 1000
+    assert list(held_jobs(client).values()) == [[], []]
+    assert sweep(journal=journal).equals(sweep())
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs SIGKILL")
+def test_a_killed_worker_changes_nothing(client, folds, grid):
+    before = set(client.run(os.getpid).values())
+    victims = [min(before)]
+
+    def kill_once(done, most):
+        if victims and done < most:
+            os.kill(victims.pop(), signal.SIGKILL)
+
+    sweep = partial(fb.sweep, fb.BradleyTerry(), grid, folds)
+    assert sweep(client=client, progress=kill_once).equals(sweep())
+    assert not victims
