@@ -188,14 +188,14 @@ def test_a_container_quota_limits_the_default(monkeypatch, tmp_path):
         assert thread_count() == 2
 
 
-def test_no_thread_is_started_for_small_work_or_one_allowed_core(run):
+def test_small_work_and_an_affinity_of_one_core_get_one_thread(run):
     assert run("""
-        fb.BradleyTerry().fit(games[:1000], n_threads=4)
-        print(os_threads())
+        before = os_threads()
+        fb.BradleyTerry().fit(fb.simulate_league(), n_threads=before + 1)
+        print(os_threads() - before)
         os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
-        skills(None)
-        print(os_threads())
-    """) == ["1", "1"]
+        print(thread_count())
+    """) == ["0", "1"]
 
 
 def test_the_process_is_left_as_it_was(games):

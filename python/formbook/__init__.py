@@ -85,6 +85,7 @@ _LAZY = {
     "ensemble": ("Auto", "Blend", "Stack", "compare", "features"),
     "reading": ("inspect", "read"),
     "storage": ("load", "save"),
+    "tuning.journal": ("read_journal",),
 }
 
 if not TYPE_CHECKING:

@@ -1,4 +1,6 @@
 import json
+import re
+from contextlib import nullcontext
 from pathlib import Path
 
 import polars as pl
@@ -89,6 +91,55 @@ def test_tune_passes_on_its_options(run, games):
     assert pl.read_parquet("trials.parquet").equals(expected.trials.fill_nan(None))
     saved = json.loads(Path("params.json").read_text())
     assert saved == {"model": "bradley-terry"} | expected.model.settings()
+
+
+def test_sweep_draws_samples(run, games):
+    ranges = {"ridge": (1, 9, "linear"), "decay": {"power", "linear"}}
+    folds = fb.rolling_folds(games)
+    expected = fb.sweep(fb.BradleyTerry(), ranges, folds, samples=9, method="random", seed=3)
+    line = "sweep league.csv --samples 9 --space ridge=1:9:linear --space decay=power,linear"
+    assert run(f"{line} --method random --seed 3 -f json").rows == expected.to_dicts()
+    assert "half_life" in run("sweep league.csv --samples 9").out
+
+
+def test_tune_takes_a_method_and_choices(run, games):
+    space = {"decay": {"power", "linear"}}
+    expected = fb.tune(
+        fb.Ferreira(), fb.rolling_folds(games), space=space, method="nelder_mead", budget=30
+    )
+    line = "tune league.csv -m ferreira --method nelder-mead --space decay=power,linear --budget 30"
+    assert run(f"{line} -f json").rows == [expected.params | {"score": expected.score}]
+    assert "power" in run(line).out
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("sweep league.csv", "either --grid, or --samples"),
+        ("sweep league.csv --grid ridge=1 --samples 4", "either --grid, or --samples"),
+        ("sweep league.csv --grid ridge=1 --space pull=0:1", "either --grid, or --samples"),
+        ("sweep league.csv --grid ridge=1 --method sobol", "with --samples"),
+        ("tune league.csv --method guess", "unknown method"),
+        ("tune league.csv --journal league.csv", "would replace the input"),
+        ("tune league.csv --journal out.csv -o out.csv", "would replace the output"),
+    ],
+)
+def test_options_that_clash_are_refused(refused, league, line, message):
+    assert message in refused(line)
+
+
+def test_ctrl_c_shows_the_best_so_far_and_a_journal_resumes(run, league, monkeypatch):
+    def interrupt(done, _most):
+        if done > 20:
+            raise KeyboardInterrupt
+
+    line = "tune league.csv -m ferreira --budget 80 -f json"
+    with monkeypatch.context() as patch:
+        patch.setattr("formbook.cli.options.running.progress_bar", lambda _: nullcontext(interrupt))
+        stopped = run(f"{line} --journal search.journal", status=130)
+    assert re.search(r"Best so far: .*half_life=.*, with log_loss 0\.5", stopped.err)
+    assert 20 < len(fb.read_journal("search.journal")) < 80
+    assert run(f"{line} --journal search.journal").out == run(line).out
 
 
 def test_saved_params_give_the_tuned_score(run, games):

@@ -3,9 +3,11 @@ import os
 import signal
 from functools import partial
 
+import polars as pl
 import pytest
 
 import formbook as fb
+from formbook.cli import main
 
 distributed = pytest.importorskip("distributed")
 
@@ -79,6 +81,27 @@ def test_a_journal_passes_between_here_and_a_cluster(client, folds, grid, tmp_pa
     assert 0 < len(caught.value.trials) < 1000
     assert list(held_jobs(client).values()) == [[], []]
     assert sweep(journal=journal).equals(sweep())
+
+
+@pytest.mark.parametrize("model", [fb.BradleyTerry(), fb.Elo()])
+def test_a_bootstrap_has_the_local_bits(client, folds, model):
+    bootstrap = partial(fb.bootstrap, model, folds[0].train, n=100, seed=4)
+    assert bootstrap(client=client).equals(bootstrap())
+
+
+@pytest.mark.parametrize("command", ["sweep --samples 40", "tune --budget 40"])
+def test_a_command_finds_the_scheduler_by_its_address(client, tmp_path, capsys, command):
+    games, file = fb.simulate_league(10, 300), tmp_path / "games.csv"
+    pl.DataFrame({"a": games.a, "b": games.b, "result": games.result}).write_csv(file)
+
+    def run(*options):
+        with pytest.raises(SystemExit, match="0"):
+            main([*command.split(), str(file), "-f", "csv", *options])
+        return capsys.readouterr().out
+
+    with distributed.get_task_stream(client) as tasks:
+        assert run("--scheduler", client.scheduler.address) == run()
+    assert tasks.data
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs SIGKILL")

@@ -131,7 +131,7 @@ def test_it_can_be_read_during_the_run(folds, grid, path):
     table = fb.sweep(fb.BradleyTerry(), grid, folds, journal=path, n_threads=1, progress=read)
     assert len(seen) > 1
     assert all(done == stored for done, stored in seen)
-    assert fb.read_journal(path).rows() == table.rows()
+    assert sorted(fb.read_journal(path).rows()) == table.rows()
 
 
 def test_a_reader_that_holds_the_file_delays_only_the_writing(path):

@@ -1,6 +1,6 @@
 """The small syntaxes within options: ``name=value``, lists and ranges."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 import numpy as np
 
@@ -43,6 +43,24 @@ def grid_values(text: str) -> list[Value]:
         for item in text.split(",")
         for value in (_range(item) if ":" in item else [as_value(item)])
     ]
+
+
+def search_ranges(option: str, given: Iterable[str] | None) -> dict[str, Collection[Value]]:
+    """For each setting, bounds such as ``1:50:log``, or choices such as ``power,linear``."""
+    return {name: _search_range(option, text) for name, text in assignments(option, given).items()}
+
+
+def _search_range(option: str, text: str) -> Collection[Value]:
+    if "," in text and ":" not in text:
+        return set(map(as_value, text.split(",")))
+    bounds = [as_value(part) for part in text.split(":")]
+    match bounds:
+        case [float(low), float(high)] | [float(low), float(high), str()] if low < high:
+            return bounds
+    raise InputError(
+        f"{option} takes NAME=LOW:HIGH or NAME=LOW:HIGH:SCALE, with LOW below HIGH, or "
+        f"NAME=ONE,ANOTHER, not {text!r}"
+    )
 
 
 def _range(text: str) -> list[Value]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -20,6 +20,7 @@ from formbook.models.timeline import last_played
 from formbook.runtime import engine, thread_count
 from formbook.sources import GamesLike, as_games
 from formbook.tables import Table, to_table
+from formbook.workers import on_cluster, threads_for_task
 
 TASK = 32
 """Replicates in a task. Their bits depend on nothing outside it."""
@@ -40,6 +41,7 @@ def bootstrap(
     anchor: Anchor | None = None,
     min_games: int = 0,
     n_threads: int | None = None,
+    client: Any = None,
 ) -> Table:
     """Fit the model to ``n`` random reweightings of the games, and see how far ratings move.
 
@@ -55,6 +57,7 @@ def bootstrap(
         anchor: The same. Intervals are then those of the gap to the anchor.
         min_games: The same. Ranks count only those who are listed.
         n_threads: The result does not depend on it.
+        client: A ``dask.distributed.Client``, whose workers fit the replicates. Nor on this.
 
     Returns:
         A table, best first: the ``rating`` of the fit to all games with its ``lower`` and ``upper``
@@ -69,11 +72,9 @@ def bootstrap(
     rows = listed(columns | {"games": played}, min_games)
 
     replicator = _replicator(fitted, counted_games(games), clusters, seed)
-    threads = thread_count(n_threads, n * len(games))
-    batch = TASK * max(threads, _MOST_RATINGS_IN_BATCH // (TASK * len(played)))
-    skills = np.concatenate(
-        [replicator.run(range(n)[at : at + batch], threads) for at in range(0, n, batch)]
-    )
+    threads = thread_count(threads_for_task(client, n_threads), n * len(games))
+    tasks_in_batch = max(threads, _MOST_RATINGS_IN_BATCH // (TASK * len(played)))
+    skills = _replicate(replicator, n, tasks_in_batch, threads, client)
     ratings = display.ratings(skills)[:, rows]
 
     ranks = np.empty(ratings.shape, dtype=np.int32)
@@ -100,6 +101,23 @@ class Replicator(Protocol):
 
     def run(self, replicates: range, threads: int) -> Array:
         """A row of skills for each replicate. The first must begin a task."""
+
+
+def _replicate(
+    replicator: Replicator, n: int, tasks_in_batch: int, threads: int, client: Any
+) -> Array:
+    """A row of skills for each of ``n`` replicates, from here or from a cluster."""
+
+    def batches(tasks: int) -> list[range]:
+        return [range(n)[at : at + tasks * TASK] for at in range(0, n, tasks * TASK)]
+
+    if client is None:
+        return np.concatenate([replicator.run(batch, threads) for batch in batches(tasks_in_batch)])
+    with on_cluster(client, replicator.run) as workers:
+        fair_share = n // (4 * TASK * workers.count())
+        sent = batches(min(max(fair_share, threads), tasks_in_batch))
+        skills = dict(workers.map((batch, (batch, threads)) for batch in sent))
+    return np.concatenate([skills[batch] for batch in sent])
 
 
 @dataclass(frozen=True)

@@ -83,11 +83,7 @@ class Evaluator:
         self._threads = thread_count(n_threads, fits * sum(fold.work for fold in self.folds))
         views = [fold.view for fold in self.folds]
         self._kernel = _core.Evaluator(engine(), model.name, views, self._threads)
-
-    @property
-    def runs_in_batch(self) -> int:
-        """Enough to keep every thread busy, and few enough to report progress."""
-        return -(-_TASKS_FOR_EACH_THREAD * self._threads // len(self.folds))
+        self.runs_in_batch = runs_in_batch(self._threads, len(self.folds))
 
     def score(self, candidates: Candidates, *, exact: bool = False) -> Scores:
         """Score the candidates, in double precision if ``exact``."""
@@ -153,6 +149,11 @@ class Evaluator:
         order = np.concatenate(runs)
         ordered = {name: np.asarray(values)[order] for name, values in candidates.items()}
         return self.batch(ordered, list(map(len, runs)), exact), np.argsort(order)
+
+
+def runs_in_batch(threads: int, folds: int) -> int:
+    """Enough to keep every thread busy, and few enough to report progress and lose little."""
+    return -(-_TASKS_FOR_EACH_THREAD * threads // folds)
 
 
 def _prepare(model: CompiledModel, fold: Fold, metric: str) -> PreparedFold:

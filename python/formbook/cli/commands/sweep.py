@@ -6,50 +6,70 @@ import typer
 
 import formbook as fb
 from formbook.cli.formats import as_frame
-from formbook.cli.messages import counted, note, progress_bar
+from formbook.cli.messages import counted, note
 from formbook.cli.options import (
     Backtest,
     Files,
     ModelChoice,
     Output,
     Reading,
+    Running,
     SaveParams,
     save_params,
 )
-from formbook.cli.values import assignments, grid_values
-from formbook.errors import ConvergenceError
+from formbook.cli.values import assignments, grid_values, search_ranges
+from formbook.errors import ConvergenceError, InputError
 from formbook.validation.metrics import direction
 
 
 def sweep(
     files: Files,
+    choice: ModelChoice,
+    backtest: Backtest,
+    output: Output,
+    reading: Reading,
+    running: Running,
     grid: Annotated[
-        list[str],
+        list[str] | None,
         typer.Option(
             metavar="NAME=VALUES",
             help="A list such as 10,20,none, or a range LOW:HIGH:COUNT, with :log after it for "
             "equal ratios. Repeatable.",
         ),
-    ],
-    choice: ModelChoice,
-    backtest: Backtest,
-    output: Output,
-    reading: Reading,
+    ] = None,
+    samples: Annotated[
+        int | None, typer.Option(metavar="N", min=1, help="Draw candidates, in place of a grid.")
+    ] = None,
+    space: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="NAME=LOW:HIGH",
+            help="Bounds or choices to draw from, as in tune. Repeatable.",
+            show_default="the ranges that tune searches",
+        ),
+    ] = None,
+    method: Annotated[
+        str | None, typer.Option(metavar="NAME", help="sobol or random.", show_default="sobol")
+    ] = None,
     top: Annotated[
         int | None, typer.Option(metavar="N", min=1, help="Keep only the best, best first.")
     ] = None,
     params_path: SaveParams = None,
 ) -> None:
-    """Score every combination of some settings, in the grid's order."""
+    """Score every combination of some settings, in the grid's order; or samples from ranges."""
     model = choice.build()
-    axes = {
+    if bool(grid) == bool(samples) or (grid and space):
+        raise InputError("give either --grid, or --samples with any --space that they come from")
+    settings = search_ranges("--space", space) or {
         name: [model.check_setting(name, value) for value in grid_values(text)]
         for name, text in assignments("--grid", grid).items()
     }
     folds = backtest.split(reading.results(files, model))
-    with progress_bar("Sweeping") as progress:
-        table = as_frame(fb.sweep(model, axes, folds, backtest.metric, progress=progress))
+    with running.keywords("Sweeping") as keywords:
+        keywords |= {"samples": samples, "method": method, "seed": backtest.seed}
+        table = as_frame(fb.sweep(model, settings, folds, backtest.metric, **keywords))
 
+    axes = table.columns[: table.columns.index("score")]
     lower_is_better = direction(backtest.metric) > 0
     ranked = table.sort(
         "score", descending=not lower_is_better, nulls_last=True, maintain_order=True

@@ -9,19 +9,19 @@ import formbook as fb
 from formbook.cli.files import Use
 from formbook.cli.formats import as_frame
 from formbook.cli.layout import as_text
-from formbook.cli.messages import counted, note, progress_bar
+from formbook.cli.messages import counted, note
 from formbook.cli.options import (
     Backtest,
     Files,
     ModelChoice,
     Output,
     Reading,
+    Running,
     SaveParams,
     save_params,
 )
-from formbook.cli.values import as_value, assignments, setting_name
-from formbook.errors import InputError
-from formbook.models.parameters import Value
+from formbook.cli.values import as_value, assignments, search_ranges, setting_name
+from formbook.tuning.searches import METHODS
 
 
 def tune(
@@ -30,10 +30,14 @@ def tune(
     backtest: Backtest,
     output: Output,
     reading: Reading,
+    running: Running,
+    method: Annotated[str, typer.Option(metavar="NAME", help=f"{', '.join(METHODS)}.")] = "climb",
     space: Annotated[
         list[str] | None,
         typer.Option(
-            metavar="NAME=LOW:HIGH", help="Bounds, perhaps followed by :log or :linear. Repeatable."
+            metavar="NAME=LOW:HIGH",
+            help="Bounds, perhaps followed by :log or :linear; or choices, such as "
+            "decay=power,linear. Repeatable.",
         ),
     ] = None,
     fixed: Annotated[
@@ -52,8 +56,11 @@ def tune(
         ),
     ] = None,
     restarts: Annotated[
-        int, typer.Option(metavar="N", min=0, help="Further climbs, from random points.")
-    ] = 1,
+        int | None,
+        typer.Option(
+            metavar="N", min=0, help="Further climbs, from random points.", show_default="1"
+        ),
+    ] = None,
     trials_path: Annotated[
         str | None,
         typer.Option("--trials", metavar="FILE", help="Write every candidate and its score."),
@@ -68,21 +75,22 @@ def tune(
     trials = None if trials_path is None else Output(trials_path)
     pinned = assignments("--fix", [item for item in fixed or () if "=" in item])
     model = choice.build().set_params(**{name: as_value(text) for name, text in pinned.items()})
-    bounds = {name: _bounds(text) for name, text in assignments("--space", space).items()}
+    bounds = search_ranges("--space", space)
     folds = backtest.split(reading.results(files, model))
 
     started = perf_counter()
-    with progress_bar("Tuning") as progress:
+    with running.keywords("Tuning") as keywords:
         best = fb.tune(
             model,
             folds,
             backtest.metric,
             space=bounds,
             fixed=[setting_name(item.partition("=")[0]) for item in fixed or ()],
+            method=method.replace("-", "_"),
             budget=budget,
             restarts=restarts,
             seed=backtest.seed,
-            progress=progress,
+            **keywords,
         )
     note(
         f"Tried {counted(len(best.trials), 'candidate')} for {model.name} on "
@@ -103,13 +111,3 @@ def tune(
         )
     else:
         output.write_columns({name: [value] for name, value in found.items()})
-
-
-def _bounds(text: str) -> list[Value]:
-    bounds = [as_value(part) for part in text.split(":")]
-    match bounds:
-        case [float(low), float(high)] | [float(low), float(high), str()] if low < high:
-            return bounds
-    raise InputError(
-        f"--space takes NAME=LOW:HIGH or NAME=LOW:HIGH:SCALE, with LOW below HIGH, not {text!r}"
-    )

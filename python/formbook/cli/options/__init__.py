@@ -4,6 +4,7 @@ from formbook.cli.options.backtest import Backtest
 from formbook.cli.options.model import Fitting, ModelChoice, SaveParams, save_params
 from formbook.cli.options.output import Output
 from formbook.cli.options.reading import Files, Reading
+from formbook.cli.options.running import Running
 
 __all__ = [
     "Backtest",
@@ -12,6 +13,7 @@ __all__ = [
     "ModelChoice",
     "Output",
     "Reading",
+    "Running",
     "SaveParams",
     "save_params",
 ]

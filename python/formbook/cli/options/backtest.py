@@ -45,7 +45,7 @@ class Backtest:
     ] = False
     metric: Annotated[str, _option(metavar="NAME", help=f"{', '.join(METRICS)}.")] = "log_loss"
     seed: Annotated[
-        int, _option(metavar="N", min=0, help="For shuffled folds, and for restarts in tuning.")
+        int, _option(metavar="N", min=0, help="For shuffled folds, samples and searches.")
     ] = 0
 
     def __post_init__(self) -> None:
