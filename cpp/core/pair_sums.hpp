@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/column.hpp"
-#include "core/graph.hpp"
+#include "core/groups.hpp"
 
 namespace formbook::FORMBOOK_ISA {
 
@@ -119,6 +119,30 @@ void add_to_unknowns(const Graph& graph, const Team& team, const ValueOf& value_
   }
   for (std::size_t c = 0; c < graph.covariates.size(); ++c) {
     sums[graph.unknown_of_covariate(c)] += along_covariate<Real>(graph, c, team, value_of);
+  }
+}
+
+/// Takes each group's total of excess_of(node) off its nodes' values, in proportion to share_of(node).
+template <class Real, class ExcessOf, class ShareOf>
+void cancel_in_groups(const Groups& groups, const ExcessOf& excess_of, const ShareOf& share_of, Column<Real>& values) {
+  struct Sums {
+    Wide<Real> excess, share;
+  };
+  std::vector<Sums> sums(groups.sizes.size());
+  for (std::size_t node = 0; node < groups.group_of.size();) {
+    // Nearly all nodes are in one group, so its sums stay in registers for long runs.
+    const std::uint32_t group = groups.group_of[node];
+    Sums run = sums[group];
+    for (; node < groups.group_of.size() && groups.group_of[node] == group; ++node) {
+      run.excess += widen(excess_of(node));
+      run.share += widen(share_of(node));
+    }
+    sums[group] = run;
+  }
+  std::vector<Real> rate(sums.size());
+  std::ranges::transform(sums, rate.begin(), [](const Sums& sum) { return ratio(narrow(sum.excess), narrow(sum.share)); });
+  for (std::size_t node = 0; node < groups.group_of.size(); ++node) {
+    values[node] -= rate[groups.group_of[node]] * share_of(node);
   }
 }
 

@@ -17,6 +17,9 @@ class Settings {
   explicit Settings(const Candidates& candidates, Rows rows = {})
       : candidates_(&candidates), rows_(rows) {}
 
+  /// The error in a rating that is enough in single precision, whatever was asked for.
+  double lane_tolerance = 0;
+
   /// NaN where the setting is left to the model.
   Real operator[](std::string_view name) const {
     const std::size_t column = candidates_->column(name);

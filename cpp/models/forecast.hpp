@@ -47,7 +47,7 @@ V davidson_root(V variance, V nu) {
 
 /// The forecast whose expected score has these log-odds, split by Davidson's rule.
 template <class Real>
-Forecast<Real> split_score(Real log_odds, Real nu, Real margin = {}) {
+Forecast<Real> split_score(Real log_odds, Real nu, Real margin = Real{}) {
   const Real odds = exp(-abs(clamp(log_odds, -kSurest, kSurest)));
   Real favourite = 1 / (1 + odds);
   Real outsider = odds * favourite;

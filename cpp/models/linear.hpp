@@ -47,7 +47,14 @@ class LinearModel {
       objective.home_is_fixed = !is_nan(settings["home_advantage"]);
       x[graph.nodes] = settings.value_or("home_advantage", x[graph.nodes]);
     }
-    return newton.minimise(objective, x, unit * tolerance(settings, graph));
+    Outcome<Real> outcome = newton.minimise(objective, x, unit * tolerance(settings, graph));
+    if (!Scalar<Real> && any(objective.ridge == 0) && !training_->recency.is_uniform()) {
+      // With few fresh games, ratings may hang on faded ones that single precision cannot feel.
+      const Column<Real>& weight = training_->weight;
+      const Real fresh = sum_packs<Real>(training_->team, weight.packs(), [&](std::size_t k) { return weight.pack(k); });
+      outcome.converged = outcome.converged && (objective.ridge > 0 || fresh > splat<Real>(2 * static_cast<double>(graph.nodes)));
+    }
+    return outcome;
   }
 
  private:

@@ -45,7 +45,10 @@ void start_from_lanes(const std::array<int, kWidth<Real>>& source, Column<Real>&
 template <class Solver, class Real>
 Outcome<Real> run(Solver& solver, const Block<Real>& block, const Games& test, std::size_t first,
                   std::size_t last) {
-  const Outcome<Real> outcome = solver.fit(block.rounds.front().settings);
+  // A score must be right to 1e-5, and errors in ratings average out over the test games.
+  Settings<Real> shared = block.rounds.front().settings;
+  shared.lane_tolerance = min(1.5e-6 * std::sqrt(static_cast<double>(test.size())), 1e-4);
+  const Outcome<Real> outcome = solver.fit(shared);
   for (const auto& [settings, sink] : block.rounds) {
     const auto forecast = solver.forecaster(settings, block.needs_draws);
     for (std::size_t g = first; g < last; ++g) {
@@ -73,7 +76,7 @@ Outcome<Real> walk(const Fold& fold, const Block<Real>& block, const Team& team)
     if (fold.known[first] == 0) {
       for (const auto& round : block.rounds) {
         for (std::size_t g = first; g < last; ++g) {
-          round.sink->add(g, split_score(Real{}, Real{}, Real{}));
+          round.sink->add(g, split_score(Real{}, Real{}));
         }
       }
       continue;

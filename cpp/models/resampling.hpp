@@ -4,8 +4,7 @@
 // varies as much as resampling does, but no game ever drops out, so every replicate has a fit.
 #pragma once
 
-#include "core/column.hpp"
-#include "core/groups.hpp"
+#include "core/pair_sums.hpp"
 #include "core/settings.hpp"
 
 namespace formbook::FORMBOOK_ISA {
@@ -34,17 +33,12 @@ template <class Real, class VarianceOf>
 void add_noise(const Groups& groups, const Settings<Real>& settings, const VarianceOf& variance_of,
                Column<Real>& sums) {
   auto streams = settings.streams(1);
-  std::vector<Totals<Real, 2>> totals(groups.sizes.size());
-  for (std::size_t node = 0; node < groups.group_of.size(); ++node) {
-    const Real noise = sqrt(variance_of(node)) *
-                       from_lanes<Real>([&](std::size_t i) { return streams[i].normal(); });
+  const auto add_to = [&](std::size_t node) {
+    const Real noise = sqrt(variance_of(node)) * from_lanes<Real>([&](std::size_t i) { return streams[i].normal(); });
     sums[node] += noise;
-    totals[groups.group_of[node]] += {.sum = {noise, variance_of(node)}};
-  }
-  for (std::size_t node = 0; node < groups.group_of.size(); ++node) {
-    const auto [noise, variance] = totals[groups.group_of[node]].sum;
-    sums[node] -= noise * ratio(variance_of(node), variance);
-  }
+    return noise;
+  };
+  cancel_in_groups(groups, add_to, variance_of, sums);
 }
 
 }  // namespace formbook::FORMBOOK_ISA

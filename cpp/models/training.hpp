@@ -164,7 +164,7 @@ Real tolerance(const Settings<Real>& settings, const Graph& graph) {
   constexpr std::size_t kSmall = 5000;  // Up to here, the last digits cost no noticeable time.
   const Real asked =
       settings.value_or("tolerance", splat<Real>(graph.pairs() <= kSmall ? 1e-10 : 1e-5));
-  return Scalar<Real> ? asked : max(asked, splat<Real>(1e-4));
+  return Scalar<Real> ? asked : max(asked, splat<Real>(settings.lane_tolerance));
 }
 
 }  // namespace formbook::FORMBOOK_ISA

@@ -75,7 +75,8 @@ class WholeHistory {
     training_.gather_results(settings);
     Objective<Real> objective{.spring = &springs_, .ridge_share = &is_first_};
     Outcome<Real> outcome = linear_.fit(settings, objective, splat<Real>(1), x);
-    linear_.newton.forest_variances(objective, x, variance);
+    objective.spring = nullptr;
+    find_variances(linear_.newton.curvature(objective, x));
     outcome.converged = outcome.converged && !too_stiff();
     return outcome;
   }
@@ -116,6 +117,28 @@ class WholeHistory {
   }
 
  private:
+  /// The diagonal of each career's inverse Hessian. A pass each way gathers what the earlier and the
+  /// later games say of a moment. Unlike elimination, it subtracts nothing, and so keeps its digits.
+  void find_variances(const Column<Real>& own) {
+    const std::vector<Careers::Moment>& moments = careers_->moments;
+    const std::vector<Node>& node = training_.graph().node_of;
+    const auto across_link = [&](Real information, std::size_t later) {
+      const double gap = moments[later].time - moments[static_cast<std::size_t>(moments[later].previous)].time;
+      return information / (1 + information * drift * splat<Real>(gap));
+    };
+    Column<Real>& so_far = variance;
+    for (std::size_t i = 0; i < moments.size(); ++i) {
+      const bool is_first = moments[i].previous == Careers::kNone;
+      so_far[node[i]] = own[node[i]] + (is_first ? Real{} : across_link(so_far[careers_->node(moments[i].previous)], i));
+    }
+    std::vector<Real> from_later(careers_->latest.size());  // By competitor.
+    for (std::size_t i = moments.size(); i-- > 0;) {
+      Real& later = from_later[static_cast<std::size_t>(moments[i].competitor)];
+      variance[node[i]] = 1 / (so_far[node[i]] + later);
+      later = moments[i].previous == Careers::kNone ? Real{} : across_link(later + own[node[i]], i);
+    }
+  }
+
   /// For single precision. Those lanes are left to be redone in double.
   [[nodiscard]] Mask<Real> too_stiff() const {
     return largest_magnitude(training_.team, springs_) > splat<Real>(Scalar<Real> ? 1e300 : 1e5);

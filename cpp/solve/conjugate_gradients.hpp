@@ -17,7 +17,8 @@ template <class Real>
 struct ResidualSize {
   Real energy;   ///< r . z
   Real largest;  ///< max |z|
-  Real mean;     ///< Of z, over the nodes.
+  Real mean;  ///< Of z, over the nodes.
+  Real net;  ///< The sum of r over the nodes.
 };
 
 template <class Real>
@@ -28,11 +29,13 @@ class ConjugateGradients {
     Real reduction;  ///< Of the residual's norm.
     Real error;      ///< In the worst unknown, as estimated.
     Real noise;      ///< The max |z| that rounding alone would cause.
+    Real floor_by_net;  ///< Times the squared net residual: the energy that no step can remove.
     int iterations;
   };
   struct Result {
     Real gain{};   ///< x . residual, for the residual that was given.
     Real error{};  ///< In the worst unknown, as estimated.
+    Mask<Real> reached_goal{};  ///< That for the error, or for the noise.
     int iterations = 0;
   };
 
@@ -44,19 +47,11 @@ class ConjugateGradients {
 
   /// The error in x for each unit of max |z|. Solving raises it as it finds slow modes.
   Real amplification{};
-  /// Whether x must leave the mean rating as it is. That is right if all share one ridge.
-  bool keeps_mean = true;
+  /// Where x must leave the mean rating as it is. That is right if all share one ridge.
+  Mask<Real> keeps_mean{};
 
   [[nodiscard]] bool uses_forest() const { return forest_.has_value(); }
   void use_forest(const Forest& forest) { forest_.emplace(forest, work_.size(), team_); }
-
-  /// The diagonal of the inverse of the Hessian's part along the forest.
-  void invert_forest(Column<Real>& inverse) {
-    if (forest_) {
-      forest_->factorise(*hessian_, team_);
-      forest_->invert_diagonal(inverse);
-    }
-  }
 
   /// Prepares for `solve`, after the Hessian or the residual has changed.
   ResidualSize<Real> begin(Column<Real>& residual) {
@@ -71,6 +66,7 @@ class ConjugateGradients {
   Result solve(Column<Real>& residual, Column<Real>& x, Mask<Real> active, const Goal& goal) {
     const Real target_energy = size_.energy * goal.reduction * goal.reduction;
     Result result;
+    Real least_energy = size_.energy;
     Real alpha{};
     Real beta{};
     Real spread{};  // The direction's squared norm under the preconditioner, over the energy.
@@ -89,7 +85,10 @@ class ConjugateGradients {
           precondition([&, length = packed(alpha)](
                            std::size_t k) { return residual.pack(k) -= length * work_.pack(k); },
                        residual);
-      active = active && curvature > 0 && size_.energy > target_energy &&
+      // Once only rounding is left, further steps would run off along the singular direction.
+      least_energy = min(least_energy, size_.energy);
+      const Real floor = 10 * goal.floor_by_net * size_.net * size_.net;
+      active = active && curvature > 0 && size_.energy > max(target_energy, floor) && size_.energy < 10'000 * least_energy &&
                size_.largest > max(goal.noise, goal.error / amplification);
       beta = active ? size_.energy / previous_energy : Real{};
     }
@@ -97,6 +96,7 @@ class ConjugateGradients {
       x.pack(k) += length * direction_.pack(k);
     });
     result.error = size_.largest * amplification;
+    result.reached_goal = result.error <= goal.error || size_.largest <= goal.noise;
     return result;
   }
 
@@ -123,15 +123,16 @@ class ConjugateGradients {
     const std::size_t nodes = hessian_->graph->nodes;
     const auto measure = [&](const auto& r_and_z) {
       const auto totals =
-          total_packs<Real, 2>(team_, work_.packs(), [&](std::size_t k, auto& seen) {
+          total_packs<Real, 3>(team_, work_.packs(), [&](std::size_t k, auto& seen) {
             const auto [r, z] = r_and_z(k);
             seen.sum[0] += r * z;
             seen.sum[1] += z * ones_below<Real>(nodes, k);
+seen.sum[2] += r * ones_below<Real>(nodes, k);
             seen.peak = max(seen.peak, abs(z));
           });
       return ResidualSize<Real>{.energy = totals.sum[0],
                                 .largest = totals.peak,
-                                .mean = totals.sum[1] / splat<Real>(static_cast<double>(nodes))};
+                                .mean = totals.sum[1] / splat<Real>(static_cast<double>(nodes)), .net = totals.sum[2]};
     };
     if (forest_) {
       team_.for_items(work_.packs(), updated);

@@ -56,14 +56,6 @@ class ForestPreconditioner {
     }
   }
 
-  /// The diagonal of the factorised matrix's inverse.
-  void invert_diagonal(Column<Real>& inverse) const {
-    std::copy_n(inverse_pivot_.data(), inverse.size(), inverse.data());
-    for (const Node node : forest_->leaves_first | std::views::reverse) {
-      inverse[node] += multiplier_[node] * multiplier_[node] * inverse[forest_->parent[node]];
-    }
-  }
-
  private:
   const Forest* forest_;
   Column<Real> multiplier_;  ///< By node: L's entry for it and its parent.

@@ -27,24 +27,22 @@ class Newton {
   /// Preconditions along these chains from the start. They must outlive the solver.
   void use_forest(const Forest& forest) { solver_.use_forest(forest); }
 
-  /// The variance of each unknown at x, if all outside its own tree of that forest were known.
-  void forest_variances(const Objective<Real>& objective, const Column<Real>& x,
-                        Column<Real>& variances) {
+  /// The Hessian's diagonal at x.
+  const Column<Real>& curvature(const Objective<Real>& objective, const Column<Real>& x) {
     regression_.linearise(objective, x);
-    solver_.invert_forest(variances);
+    return regression_.hessian.diagonal;
   }
 
   /// Moves x to within `tolerance` of the minimum.
   Outcome<Real> minimise(const Objective<Real>& objective, Column<Real>& x, Real tolerance) {
     Outcome<Real> outcome;
-    solver_.keeps_mean = objective.ridge_share == nullptr;
-    if (solver_.keeps_mean) {
-      centre(objective, x);
-    }
+    const bool is_centred = objective.ridge_share == nullptr;
+    if (is_centred) { solver_.keeps_mean = objective.ridge > 0; centre(objective, x); }
     Real largest = regression_.linearise(objective, x);
     solver_.amplification = least_amplification(objective);
     Real last_move{};
     for (outcome.passes = 1;; ++outcome.steps) {
+      const Real floor_by_net = is_centred ? balance(objective) : Real{};
       const ResidualSize<Real> size = solver_.begin(regression_.descent);
       const Real noise = 4 * kEpsilon<Real> * (largest + splat<Real>(Loss::kQuadratic ? 0 : 1));
       const Mask<Real> was_active = !(outcome.converged || outcome.diverged);
@@ -64,7 +62,7 @@ class Newton {
                                         {.reduction = reduction(size.largest),
                                          .error = tolerance * splat<Real>(0.9),
                                          .noise = noise / 2,
-                                         .iterations = patience});
+                                         .floor_by_net = floor_by_net, .iterations = patience});
       outcome.passes += solved.iterations;
       if (solved.iterations == kIterationsBeforeForest && !solver_.uses_forest()) {
         solver_.use_forest(schedule_->forest());
@@ -73,7 +71,7 @@ class Newton {
       // What a step leaves undone is about its square, so the last needs no further look.
       const Mask<Real> short_step = (Loss::kQuadratic ? last_move * 100 * kEpsilon<Real>
                                                       : last_move * last_move) <= tolerance / 2;
-      if (all(!active || (short_step && solved.error <= tolerance))) {
+      if (all(!active || (short_step && solved.reached_goal))) {
         move(x, splat<Real>(1));
         outcome.error = active ? solved.error : outcome.error;
         outcome.converged = !outcome.diverged;
@@ -82,14 +80,14 @@ class Newton {
       }
       last_move *= take_step(objective, x, solved.gain, last_move, largest, outcome.passes);
     }
-    centre_groups(objective, x);
+    if (is_centred) { centre_groups(objective, x); }
     return outcome;
   }
 
  private:
   static constexpr int kMostSteps = Scalar<Real> ? 200 : 25;  // Slow lanes are redone in double.
   static constexpr int kIterationsBeforeForest = 100;
-  static constexpr int kMostIterations = 5000;
+  static constexpr int kMostIterations = Scalar<Real> ? 5000 : 200;
   static constexpr double kSafeMove = 0.1;  // So short that the curvature hardly changes.
 
   /// Only the ridge holds weakly joined clusters in place, and the first steps may not notice them.
@@ -151,6 +149,27 @@ class Newton {
     return length;
   }
 
+  /// The gradient adds up to zero over the nodes, but for rounding that no step could remove. This
+  /// takes that out where it arose, in proportion to curvature. Returns 1 / the whole curvature.
+  Real balance(const Objective<Real>& objective) {
+    Column<Real>& descent = regression_.descent;
+    const Column<Real>& diagonal = regression_.hessian.diagonal;
+    const std::size_t nodes = schedule_->graph.nodes;
+    if (any(objective.ridge == 0) && schedule_->groups().sizes.size() > 1) {
+      const auto share_of = [&](std::size_t node) { return diagonal[node]; };
+      const auto drift_of = [&](std::size_t node) { return objective.ridge == 0 ? descent[node] : Real{}; };
+      cancel_in_groups(schedule_->groups(), drift_of, share_of, descent);
+    }
+    const auto [net, whole] = total_packs<Real, 2>(team_, descent.packs(), [&](std::size_t k, auto& seen) {
+      seen.sum[0] += descent.pack(k) * ones_below<Real>(nodes, k);
+      seen.sum[1] += diagonal.pack(k) * ones_below<Real>(nodes, k);
+    }).sum;
+    team_.for_items(descent.packs(), [&, drift = packed(ratio(net, whole))](std::size_t k) {
+      descent.pack(k) -= drift * diagonal.pack(k) * ones_below<Real>(nodes, k);
+    });
+    return ratio(splat<Real>(1), whole);
+  }
+
   /// Gives the ratings the mean of their priors, which the steps then keep.
   void centre(const Objective<Real>& objective, Column<Real>& x) const {
     const std::size_t nodes = schedule_->graph.nodes;
@@ -165,21 +184,14 @@ class Newton {
 
   /// At the minimum, the same holds in each group. With no ridge, that is a convention.
   void centre_groups(const Objective<Real>& objective, Column<Real>& x) const {
-    const Groups& groups = schedule_->groups();
-    if (groups.sizes.size() == 1 || objective.ridge_share != nullptr) {
+    if (schedule_->groups().sizes.size() == 1) {
+      centre(objective, x);
       return;
     }
-    std::vector<Wide<Real>> excess(groups.sizes.size());
-    for (std::size_t node = 0; node < groups.group_of.size(); ++node) {
-      const Real prior = objective.prior != nullptr ? (*objective.prior)[node] : Real{};
-      excess[groups.group_of[node]] += widen(x[node] - prior);
-    }
-    for (std::size_t group = 0; group < excess.size(); ++group) {
-      excess[group] /= static_cast<double>(groups.sizes[group]);
-    }
-    for (std::size_t node = 0; node < groups.group_of.size(); ++node) {
-      x[node] -= narrow(excess[groups.group_of[node]]);
-    }
+    const auto excess_of = [&](std::size_t node) {
+      return x[node] - (objective.prior != nullptr ? (*objective.prior)[node] : Real{});
+    };
+    cancel_in_groups(schedule_->groups(), excess_of, [](std::size_t) { return splat<Real>(1); }, x);
   }
 
   const Schedule* schedule_;

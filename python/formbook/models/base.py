@@ -136,7 +136,9 @@ class Model(ABC):
 
     def update(self, new_games: GamesLike, *, n_threads: int | None = None) -> Self:
         """Learn from further games. The result is that of one fit with the same settings."""
-        self._learned = self._learn_more(as_games(new_games, self.origin), n_threads)
+        self._learned = self._learn_more(
+            as_games(new_games, self.origin, every_row=False), n_threads
+        )
         self._report_fit()
         return self
 

@@ -39,7 +39,7 @@ class Fold:
         train = as_games(train)
         vars(self).update(
             train=train,
-            test=as_games(test, train.contents.origin),
+            test=as_games(test, train.contents.origin, every_row=False),
             walk=bool(walk),
             every=None if every is None else as_duration("every", every),
         )
