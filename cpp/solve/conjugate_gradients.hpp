@@ -66,7 +66,6 @@ class ConjugateGradients {
   Result solve(Column<Real>& residual, Column<Real>& x, Mask<Real> active, const Goal& goal) {
     const Real target_energy = size_.energy * goal.reduction * goal.reduction;
     Result result;
-    Real least_energy = size_.energy;
     Real alpha{};
     Real beta{};
     Real spread{};  // The direction's squared norm under the preconditioner, over the energy.
@@ -75,9 +74,11 @@ class ConjugateGradients {
     for (; any(active) && result.iterations < goal.iterations; ++result.iterations) {
       const Real curvature =
           advance(x, packed(alpha), packed(beta), packed(active ? splat<Real>(1) : Real{}));
-      alpha = ratio(size_.energy, curvature);
-      result.gain += alpha * size_.energy;
       spread = 1 + beta * spread;
+      // A direction whose curvature is lost in rounding gets no step.
+      active = active && curvature > 20 * kEpsilon<Real> * size_.energy * spread;
+      alpha = active ? size_.energy / curvature : Real{};
+      result.gain += alpha * size_.energy;
       amplification = max(amplification, alpha * spread);  // An inverse Rayleigh quotient.
 
       const Real previous_energy = size_.energy;
@@ -86,9 +87,8 @@ class ConjugateGradients {
                            std::size_t k) { return residual.pack(k) -= length * work_.pack(k); },
                        residual);
       // Once only rounding is left, further steps would run off along the singular direction.
-      least_energy = min(least_energy, size_.energy);
       const Real floor = 10 * goal.floor_by_net * size_.net * size_.net;
-      active = active && curvature > 0 && size_.energy > max(target_energy, floor) && size_.energy < 10'000 * least_energy &&
+      active = active && size_.energy > max(target_energy, floor) &&
                size_.largest > max(goal.noise, goal.error / amplification);
       beta = active ? size_.energy / previous_energy : Real{};
     }

@@ -116,3 +116,12 @@ def test_what_is_missing_is_named():
         fb.Massey().fit(fb.Games(["A"], ["B"], margin=[1])).predict_scores(BOOK)
     with pytest.raises(fb.InputError, match="does not forecast margins"):
         fb.Colley().fit(BOOK).predict_margin(BOOK)
+
+
+@pytest.mark.parametrize("half_life", [10, 100])
+def test_clusters_that_hang_on_faded_games_converge(data, half_life):
+    games = fb.read(data / "football/results.csv")
+    error = games.margin - fb.Massey(half_life=half_life).fit(games).predict_margin(games)
+    weight, (a, b, _) = np.tile(twin.fading(games, half_life), 2), twin.numbered(games)
+    net = np.bincount(np.append(a, b), weight * np.append(error, -error))
+    assert_allclose(net / np.bincount(np.append(a, b), weight), 0, atol=1e-7)

@@ -74,3 +74,10 @@ def test_no_goals_at_all_is_finite():
 def test_goals_must_be_counts(goals):
     with pytest.raises(fb.InputError, match=f"row 1, column 'score_b': {goals}"):
         fb.Poisson().fit(fb.Games(list("AB"), list("BA"), score_a=[1, 1], score_b=[0, goals]))
+
+
+def test_heavy_weights_beside_a_slight_ridge_converge():
+    games = football(5, 1500)
+    games = changed(games, weight=np.random.default_rng(0).lognormal(0, 2, len(games)))
+    slight, none = (fb.Poisson(ridge=ridge).fit(games).skill_ for ridge in (0.01, 0))
+    assert_allclose(slight, none, atol=1e-5)
