@@ -5,6 +5,7 @@ else that the call does counts as serial. Memory bandwidth and the start of thre
 """
 
 import argparse
+import gc
 import heapq
 import pickle
 import time
@@ -23,6 +24,7 @@ from bench.long_runs import chess_folds, square_grid
 from formbook.arrays import Floats
 from formbook.tuning import scoring
 from formbook.tuning.candidates import Batch
+from formbook.validation import evaluator
 from formbook.validation.evaluator import Evaluator, runs_in_batch
 
 CORES = (2, 8, 32, 64, 128)
@@ -51,17 +53,21 @@ def _last_finish(tasks: Floats, cores: int) -> float:
 
 
 def record(search: Callable[..., Any]) -> Recording:
-    """Run the search to see what it asks for, and then run each task again on its own."""
+    """Run the search to see what it asks for, and then run each task again on its own.
+
+    Its batches are as large as on the most cores, so that its serial time is as it would be there.
+    """
     in_kernel, score_batch = [], Evaluator.score_batch
 
-    def timed(evaluator: Evaluator, batch: Any) -> Any:
+    def timed(self: Evaluator, batch: Any) -> Any:
         start = time.perf_counter()
-        scores = score_batch(evaluator, batch)
+        scores = score_batch(self, batch)
         in_kernel.append(time.perf_counter() - start)
         return scores
 
     with (
         mock.patch.object(Evaluator, "score_batch", timed),
+        mock.patch.object(evaluator, "runs_in_batch", lambda _, f: runs_in_batch(CORES[-1], f)),
         mock.patch.object(scoring, "_score_here", wraps=scoring._score_here) as asked,
     ):
         serial = _seconds(partial(search, n_threads=1)) - sum(in_kernel)
@@ -81,6 +87,7 @@ def record(search: Callable[..., Any]) -> Recording:
 
 
 def _seconds(job: Callable[[], Any]) -> float:
+    gc.collect()  # Of what earlier jobs left.
     start = time.perf_counter()
     job()
     return time.perf_counter() - start

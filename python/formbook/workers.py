@@ -9,6 +9,7 @@ from itertools import islice
 from queue import SimpleQueue
 from time import monotonic
 from typing import Any, TypeVar
+from weakref import WeakSet
 
 from formbook.errors import InputError, need
 
@@ -68,19 +69,25 @@ def on_cluster(client: Any, job: Callable[..., Any]) -> Iterator[Workers]:
     name = f"formbook-{os.urandom(8).hex()}"
     holder = distributed.WorkerPlugin()
     holder.job = job
+    sent: WeakSet[Any] = WeakSet()
 
     @lru_cache(maxsize=1)
     def threads_at(_second: int) -> int:
         return max(sum(client.nthreads().values()), 1)
 
+    def submit(*arguments: Any) -> Any:
+        sent.add(future := client.submit(_run_held_job, name, *arguments, pure=False))
+        return future
+
     try:
         client.register_plugin(holder, name=name)
-        submit = partial(client.submit, _run_held_job, name, pure=False)
         yield Workers(submit, lambda: threads_at(int(monotonic())))
+    except (distributed.CancelledError, distributed.KilledWorker) as error:
+        raise ConnectionError(f"the cluster could not finish the work: {error}") from error
     finally:
-        with suppress(
-            Exception
-        ):  # A cluster in trouble must not hide a result, or the first error.
+        # A cluster in trouble must not hide a result, or the first error.
+        with suppress(Exception):
+            client.cancel(list(sent))
             client.unregister_worker_plugin(name)
 
 

@@ -105,14 +105,14 @@ def test_a_command_finds_the_scheduler_by_its_address(client, tmp_path, capsys, 
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs SIGKILL")
-def test_a_killed_worker_changes_nothing(client, folds, grid):
-    before = set(client.run(os.getpid).values())
-    victims = [min(before)]
+def test_killed_workers_change_nothing(client, folds, grid):
+    """One after the other, so that only their replacements can finish."""
+    victims = list(client.run(os.getpid).values())
 
-    def kill_once(done, most):
+    def kill_next(done, most):
         if victims and done < most:
             os.kill(victims.pop(), signal.SIGKILL)
 
     sweep = partial(fb.sweep, fb.BradleyTerry(), grid, folds)
-    assert sweep(client=client, progress=kill_once).equals(sweep())
+    assert sweep(client=client, progress=kill_next).equals(sweep())
     assert not victims

@@ -6,6 +6,7 @@ import signal
 import sqlite3
 import subprocess
 import sys
+from argparse import Namespace
 from contextlib import closing
 from functools import partial
 from pathlib import Path
@@ -212,6 +213,7 @@ class Offset:
     [
         lambda n: closure_of(np.arange(n)),
         lambda n: closure_of([n]),
+        lambda n: partial(lambda x, options: x + options.n, options=Namespace(n=n)),
         lambda n: partial(lambda x, y: x + y, y=n),
         lambda n: [lambda x: x + 1, lambda x: x - 1][n - 2],
         Offset,
@@ -233,6 +235,11 @@ def test_a_learner_is_known_by_its_settings_data_and_folds(path):
     for change in ({"model": ridge(tol=0.1)}, {"folds": 3}, {"data": (x, x[:, 1])}):
         with pytest.raises(fb.InputError, match="another search"):
             sweep(**change)
+
+
+def test_values_that_would_be_stored_alike_are_refused(path):
+    with pytest.raises(fb.InputError, match="cannot tell the values of shift apart"):
+        fb.sweep(lambda shift: shift(0), {"shift": [Offset(1), Offset(2)]}, journal=path)
 
 
 def a_database(path):

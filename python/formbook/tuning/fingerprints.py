@@ -4,14 +4,17 @@ They are made from values and never from a pickle, so that they outlive releases
 """
 
 import datetime as dt
+import dis
 import hashlib
 import inspect
 import json
+from argparse import Namespace
 from collections.abc import Iterator, Mapping, Set
 from dataclasses import fields, is_dataclass
+from enum import Enum
 from functools import partial
 from pathlib import PurePath
-from types import BuiltinFunctionType, CodeType, FunctionType, MethodType, ModuleType
+from types import BuiltinFunctionType, CodeType, FunctionType, MethodType, ModuleType, SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -72,7 +75,8 @@ def _is_callable_object(value: object) -> bool:
 
 def _read_by(function: FunctionType) -> dict[str, object]:
     """The outer variables that it names. Functions of other modules count by their names alone."""
-    names = (name for code in _nested(function.__code__) for name in code.co_names)
+    steps = (step for code in _nested(function.__code__) for step in dis.get_instructions(code))
+    names = (step.argval for step in steps if step.opname == "LOAD_GLOBAL")
     found = {name: function.__globals__[name] for name in names if name in function.__globals__}
     return {
         name: name_of(value)
@@ -122,7 +126,7 @@ def _contents(value: Any) -> object:  # noqa: C901
             return [value.co_code.hex(), value.co_consts, value.co_names]
         case partial():
             return [value.func, value.args, value.keywords]
-        case PurePath() | range() | slice() | bytes() | dt.date() | dt.timedelta() | np.ufunc():
+        case PurePath() | range() | slice() | bytes() | dt.date() | dt.timedelta() | np.ufunc() | Enum():
             return str(value)
         case type() | BuiltinFunctionType() | ModuleType():
             return value.__name__
@@ -136,6 +140,8 @@ def _contents(value: Any) -> object:  # noqa: C901
         return [sparse.shape, sparse.indptr, sparse.indices, sparse.data]
     if hasattr(value, "__array__"):
         return [list(map(str, getattr(value, "columns", ()))), np.asarray(value)]
+    if isinstance(value, Namespace | SimpleNamespace) or type(value).__module__ == "__main__":
+        return [kind, getattr(value, "__dict__", None)]
     return kind
 
 

@@ -61,7 +61,11 @@ def open_journal(path: PathLike, objective: Objective) -> Iterator["Journal"]:
         if file.is_blank():
             file.create()
         journal = Journal(file, objective)
-        yield journal
+        try:
+            yield journal
+        except KeyboardInterrupt:
+            file.unless_busy(journal.commit)
+            raise
         file.patiently(journal.commit)
 
 
@@ -78,6 +82,12 @@ class Journal:
         self, scorer: Scorer, candidates: Candidates, runs: Sequence[Array], exact: bool
     ) -> Scored:
         """A run is stored whole, so what is left of an interrupted search is the same runs."""
+        for name, kind in candidates.kinds.items():
+            if isinstance(kind, tuple) and _confusable(kind):
+                raise InputError(
+                    f"a journal cannot tell the values of {name} apart; search over names for "
+                    "them, and look each up in your function"
+                )
         if self._has_earlier_trials:
             runs = yield from self._recall(candidates, runs, exact)
         for rows, outcome in scorer(candidates, runs, exact):
@@ -135,6 +145,16 @@ class Journal:
 
 
 _ENCODER = json.JSONEncoder(separators=(",", ":"), default=fingerprint)
+
+
+def _confusable(choices: tuple[Any, ...]) -> bool:
+    """Whether two that differ would be stored alike, as objects of an unknown kind are."""
+    first: dict[str, Any] = {}
+    for choice in choices:
+        twin = first.setdefault(_ENCODER.encode(choice), choice)
+        if twin is not choice and repr(twin) != repr(choice):
+            return True
+    return False
 
 
 def _keys(candidates: Candidates) -> list[str]:

@@ -9,6 +9,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from formbook.arrays import Array
+from formbook.errors import InputError
 from formbook.tuning.candidates import Batch, Candidates, Outcome
 from formbook.tuning.objectives import Objective
 from formbook.workers import Workers, on_cluster, on_threads
@@ -25,6 +26,8 @@ _MOST_PARCELS_A_SECOND = 200  # Well within what one client and one scheduler ca
 @contextmanager
 def open_scorer(objective: Objective, client: Any, journal: PathLike | None) -> Iterator[Scorer]:
     """The scorer for one call of ``sweep`` or ``tune``."""
+    if client is not None and objective.at_once > 1:
+        raise InputError("a cluster's workers decide how many calls run at once; drop n_threads")
     with ExitStack() as stack:
         record = None
         if journal is not None:  # First, so that a wrong one is refused before games are sent.
