@@ -168,7 +168,10 @@ Point Climb::way_to_minimum() const {
   for (std::size_t axis = 0; axis < slope_.size(); ++axis) {
     const bool at_bound = slope_[axis] > 0 ? centre_[axis] <= 0 : centre_[axis] >= 1;
     downhill[axis] = at_bound ? 0 : -slope_[axis];
-    matrix[axis][axis] *= at_bound ? 1e12 : 1.001;  // A stiff axis does not move.
+    if (at_bound) {  // It stays exactly there, or the next probe would not see the bound.
+      std::ranges::fill(matrix[axis], 0);
+    }
+    matrix[axis][axis] = curvature_[axis][axis] * 1.001;
   }
   return solve(std::move(matrix), std::move(downhill));
 }

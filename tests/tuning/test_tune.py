@@ -35,6 +35,15 @@ def test_an_optimum_on_a_bound_is_reached(method):
     assert best.trials["x"].is_between(3, 5).all()
 
 
+def test_a_climb_along_a_bound_stays_exactly_on_it():
+    def valley(x, y, z):
+        return 1 + (x + 1) ** 2 + (y - x - z) ** 2 + (z - 0.3) ** 4
+
+    trials = fb.tune(valley, space=dict.fromkeys("xyz", (0, 1))).trials
+    assert trials["x"].min() == 0
+    assert not trials["x"].is_between(1e-300, 1e-9).any()
+
+
 def test_a_planted_ridge_is_found():
     """Skills of variance 1/4 make 4 the right ridge."""
     rng = np.random.default_rng(0)

@@ -14,7 +14,14 @@ from dataclasses import fields, is_dataclass
 from enum import Enum
 from functools import partial
 from pathlib import PurePath
-from types import BuiltinFunctionType, CodeType, FunctionType, MethodType, ModuleType, SimpleNamespace
+from types import (
+    BuiltinFunctionType,
+    CodeType,
+    FunctionType,
+    MethodType,
+    ModuleType,
+    SimpleNamespace,
+)
 from typing import Any
 
 import numpy as np
@@ -126,7 +133,16 @@ def _contents(value: Any) -> object:  # noqa: C901
             return [value.co_code.hex(), value.co_consts, value.co_names]
         case partial():
             return [value.func, value.args, value.keywords]
-        case PurePath() | range() | slice() | bytes() | dt.date() | dt.timedelta() | np.ufunc() | Enum():
+        case (
+            PurePath()
+            | range()
+            | slice()
+            | bytes()
+            | dt.date()
+            | dt.timedelta()
+            | np.ufunc()
+            | Enum()
+        ):
             return str(value)
         case type() | BuiltinFunctionType() | ModuleType():
             return value.__name__
