@@ -10,6 +10,8 @@ import time
 import warnings
 from collections.abc import Iterator, Sequence
 
+import numpy as np
+
 import formbook as fb
 from bench import protocols
 from bench.harness import machine, print_table
@@ -34,6 +36,20 @@ def tuned(model: CompiledModel, protocol: Protocol) -> str:
     return f"{protocol.score(best):.4f}"
 
 
+def automatic(protocol: Protocol) -> tuple[str, str]:
+    """The score of Auto, which chooses once on the games before the test period; and its time."""
+    auto, first = fb.Auto(protocol.metric), protocol.test[0]
+    start = time.perf_counter()
+    if first.walk:
+        score = fb.evaluate(auto, fb.Fold(first.train, first.test, walk=True), auto.metric).score
+    else:
+        auto.fit(first.train)
+        forecasts = [auto.refitted(fold.train).predict_proba(fold.test) for fold in protocol.test]
+        tests = fb.concat(fold.test for fold in protocol.test)
+        score = fb.score(tests, np.concatenate(forecasts), auto.metric)
+    return f"{score:.4f}", f"{time.perf_counter() - start:.1f}"
+
+
 def published(protocol: Protocol) -> str:
     if protocol.published is None:
         return BLANK
@@ -49,14 +65,19 @@ def rows(chosen: Sequence[Protocol], models: Sequence[str], peers: bool) -> Iter
         for name, peer in smoothers.PEERS.items():
             scores = (smoothers.tuned_score(peer, protocol) for protocol in chosen)
             yield [name, *(BLANK if score is None else f"{score:.4f}" for score in scores)]
-    for model in (MODELS[name]() for name in models):
+    for model in (MODELS[name]() for name in models if name != "auto"):
         yield [f"`{type(model).__name__}`", *(tuned(model, protocol) for protocol in chosen)]
     if "kalman" in models:
         yield ["`Kalman`, untuned", *(f"{p.score(fb.Kalman()):.4f}" for p in chosen)]
+    if "auto" in models:
+        scores, seconds = zip(*map(automatic, chosen), strict=True)
+        yield ["`Auto`", *scores]
+        yield ["`Auto`'s seconds", *seconds]
 
 
 def main() -> None:
     models = [name for name, model in MODELS.items() if issubclass(model, CompiledModel)]
+    models.append("auto")
     parser = argparse.ArgumentParser(description=__doc__)
     known = [*PROTOCOLS, *models]
     parser.add_argument("names", nargs="*", help=f"any of {', '.join(known)}; by default, all")

@@ -32,9 +32,9 @@ def test_margins_come_from_the_members_that_have_them(league):
         fb.Blend("elo").fit(league).predict_margin(league)
 
 
-def test_learned_weights_shun_a_useless_member(large):
+def test_learned_weights_shun_an_erratic_member(large):
     blend = fb.Blend([fb.Elo(k=300), fb.Massey(ridge=1)], "learn").fit(large)
-    assert blend.weights_[1] > 0.85
+    assert blend.weights_[1] > 0.7
     assert blend.ratings().equals(fb.Massey(ridge=1).fit(large).ratings())
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from formbook.arrays import Flags, Floats
 from formbook.ensemble.families import tuned_members
 from formbook.ensemble.mixed import Choice, Mixed, check_margins, metric_parameter, weigh
+from formbook.ensemble.mixture import Prior
 from formbook.ensemble.refits import takes, thrifty_forecasts
 from formbook.ensemble.rehearsal import FEWEST_GAMES, Rehearsal
 from formbook.games import Games
@@ -16,7 +17,7 @@ from formbook.models.base import Learned, Model
 from formbook.models.compiled import CompiledModel
 from formbook.registry import register
 
-_KALMAN_WEIGHT, _KALMAN_WEIGHT_WITHOUT_TIMES = 0.6, 0.3  # Until a backtest says otherwise.
+_FIRMNESS_IN_WALK = 4.0  # One step ahead, the best weights differ little from sport to sport.
 _LEAST_WEIGHT = 0.02  # Below this, a member is not worth its time.
 _REFIT_GROWTH = 1 / 1024
 
@@ -75,17 +76,23 @@ class Auto(Mixed):
         every: float | None,
         n_threads: int | None,
     ) -> Floats:
-        each = np.array(
-            [thrifty_forecasts(m, games, tested, every, _REFIT_GROWTH, n_threads) for m in members]
-        )
+        growth = 0 if every else _REFIT_GROWTH
+        each = np.array([thrifty_forecasts(m, games, tested, every, growth, n_threads) for m in members])
         return np.where(np.isnan(each), each[0], each)
 
 
-def _prior(members: int, rehearsal: Rehearsal) -> Floats:
-    timed = rehearsal.history.has_times and rehearsal.has_order
-    first = _KALMAN_WEIGHT if timed else _KALMAN_WEIGHT_WITHOUT_TIMES * (not rehearsal.is_grouped)
-    others = members - 1
-    return np.array([first, *[(1 - first) / others] * others] if others else [1.0])
+def _prior(members: int, rehearsal: Rehearsal) -> Prior:
+    """Kalman counts for most where time means most, and the others share the rest."""
+    if members == 1:
+        return Prior(np.ones(1))
+    if rehearsal.is_grouped:
+        kalman = 0.0
+    elif not (rehearsal.history.has_times and rehearsal.has_order):
+        kalman = 0.3
+    else:
+        kalman = 0.8 if rehearsal.walking else 0.6
+    weights = np.array([kalman, *[(1 - kalman) / (members - 1)] * (members - 1)])
+    return Prior(weights, _FIRMNESS_IN_WALK if rehearsal.walking else 1.0)
 
 
 def _describe(games: Games) -> str:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from formbook.arrays import Floats
+from formbook.arrays import Array, Floats
 from formbook.ensemble.ledger import both_sides
 from formbook.ensemble.pooling import EVEN, drawishness, split_score
 from formbook.ensemble.records import Records
@@ -37,7 +37,7 @@ def _base_rate(walk: Walk) -> Floats:
     """How often games are drawn, and how the home side fares. Being listed first is no help."""
     history: Games = walk.history
 
-    def total(values: object) -> Floats:
+    def total(values: Array | int) -> Floats:
         return np.append(0, np.cumsum(history.weight * values))[walk.known]
 
     at_home, venue = total(history.home != 0), walk.test.home

@@ -8,7 +8,7 @@ import numpy as np
 
 from formbook.arrays import Codes, Flags, Floats
 from formbook.ensemble.mixed import Choice, Mixed, check_margins, metric_parameter, weigh
-from formbook.ensemble.mixture import Mixture
+from formbook.ensemble.mixture import Mixture, Prior
 from formbook.ensemble.rehearsal import Rehearsal
 from formbook.ensemble.settings import as_models, members_setting, setting
 from formbook.errors import InputError
@@ -76,7 +76,7 @@ class Blend(Mixed):
         if weights != _LEARN:
             return Choice(members, Mixture(ratio / ratio.sum()))
         check_margins(rehearsal.history, self.metric)
-        return weigh(members, ratio / ratio.sum(), rehearsal, self.metric, n_threads)
+        return weigh(members, Prior(ratio / ratio.sum()), rehearsal, self.metric, n_threads)
 
     def _stages(self, known: Codes) -> Iterator[tuple[slice, int]]:
         learns = self.settings()["weights"] == _LEARN

@@ -9,7 +9,7 @@ import numpy as np
 
 from formbook.arrays import Codes, Flags, Floats
 from formbook.ensemble.base import Ensemble, choosing_stages
-from formbook.ensemble.mixture import Mixture, learn_mixture
+from formbook.ensemble.mixture import Mixture, Prior, learn_mixture
 from formbook.ensemble.rehearsal import FEWEST_GAMES, Rehearsal
 from formbook.ensemble.report import Report, report_on
 from formbook.errors import InputError
@@ -132,14 +132,14 @@ class Mixed(Ensemble):
 
 def weigh(
     members: Sequence[Model],
-    prior: Floats,
+    prior: Prior,
     rehearsal: Rehearsal,
     metric: str,
     n_threads: int | None,
 ) -> Choice:
     """Learn the members' mixture from a backtest, or keep the prior if none is possible."""
     if not rehearsal.is_possible:
-        return Choice(members, Mixture(prior))
+        return Choice(members, Mixture(prior.weights))
     forecasts = np.array([rehearsal.forecasts(member, n_threads) for member in members])
     mixture = learn_mixture(members, forecasts, rehearsal.test, metric, prior)
     return Choice(members, mixture, report_on(members, forecasts, mixture, rehearsal, metric))

@@ -45,30 +45,39 @@ class Mixture:
         return replace(self, weights=weights)
 
 
+@dataclass(frozen=True)
+class Prior:
+    """The weights that a mixture has until games say otherwise. A weight of 0 stays 0."""
+
+    weights: Floats
+    firmness: float = 1.0
+    """Divides the doubt in them, and in the calibration."""
+
+
 def learn_mixture(
-    members: Sequence[Model], forecasts: Floats, test: Games, metric: str, prior: Floats
+    members: Sequence[Model], forecasts: Floats, test: Games, metric: str, prior: Prior
 ) -> Mixture:
-    """The best mixture for the metric, held near the prior weights. A prior of 0 stays 0."""
+    """The best mixture for the metric, held near the prior."""
     metric = "log_loss" if metric == "accuracy" else metric  # Accuracy is flat between its steps.
-    doubts = [_SCALE_DOUBT] * (metric not in MARGIN_METRICS)
-    doubts += [_DRAW_DOUBT] * (metric in THREE_WAY_METRICS)
+    calibrations = (metric not in MARGIN_METRICS) + (metric in THREE_WAY_METRICS)
 
     def mixture_at(point: Sequence[float]) -> Mixture:
-        shares, calibration = np.split(np.array(point), [len(prior)])
-        shares *= prior > 0
-        weights = shares / shares.sum() if shares.any() else prior
+        shares, calibration = np.split(np.array(point), [len(prior.weights)])
+        shares *= prior.weights > 0
+        weights = shares / shares.sum() if shares.any() else prior.weights
         return Mixture(weights, *np.exp(2 * calibration - 1).tolist())
 
     def cost(mixture: Mixture) -> float:
         score = score_table(test, mixture.mix(members, forecasts), metric)
         strays = [
-            *(mixture.weights - prior) / _WEIGHT_DOUBT,
+            *(mixture.weights - prior.weights) / _WEIGHT_DOUBT,
             np.log(mixture.scale) / _SCALE_DOUBT,
             np.log(mixture.draw_scale) / _DRAW_DOUBT,
         ]
-        return surprise(score, len(test), metric) + float(np.square(strays).sum()) / 2
+        penalty = prior.firmness**2 * float(np.square(strays).sum()) / 2
+        return surprise(score, len(test), metric) + penalty
 
-    start = [*prior, *[0.5] * len(doubts)]
+    start = [*prior.weights, *[0.5] * calibrations]
     costs = {tuple(start): (at_start := cost(mixture_at(start)))}
     climber = _core.Climber(start, [0.0] * len(start), 0, _TRIALS_FOR_EACH_NUMBER * len(start), 0)
     while points := climber.ask():

@@ -11,7 +11,7 @@ from formbook.arrays import Array, Flags, Floats
 from formbook.ensemble.columns import Columns
 from formbook.ensemble.ledger import Pages, both_sides
 from formbook.ensemble.pooling import EVEN, log_odds
-from formbook.ensemble.refits import thrifty_walk
+from formbook.ensemble.refits import REFIT_GROWTH, thrifty_walk
 from formbook.games import Games
 from formbook.models.base import Learned, Model
 from formbook.models.compiled import CompiledModel
@@ -82,7 +82,7 @@ def opinion_then(
 def _checked_walk(model: Model, games: Games, tested: Flags, every: float | None) -> Walk:
     if isinstance(model, CompiledModel):
         model.check_games(games)
-    return thrifty_walk(games, tested, every)
+    return thrifty_walk(games, tested, every, 0 if every else REFIT_GROWTH)
 
 
 def _refits(model: Model, walk: Walk, n_threads: int | None) -> Iterator[tuple[slice, Model]]:

@@ -30,11 +30,11 @@ def lagged(known: Array, growth: float) -> Codes:
 
 
 def thrifty_walk(
-    games: Games, tested: Flags, every: float | None, growth: float = REFIT_GROWTH
+    games: Games, tested: Flags, every: float | None, growth: float
 ) -> Walk:
-    """A walk that refits ``every`` so often, or else whenever the games have grown a little."""
+    """A walk that refits at most ``every`` so often, and only after this ``growth`` in games."""
     walk = plan_walk(games, tested, every)
-    return walk if every is not None else replace(walk, known=lagged(walk.known, growth))
+    return replace(walk, known=lagged(walk.known, growth))
 
 
 def thrifty_forecasts(
