@@ -50,7 +50,8 @@ def test_few_games_get_the_defaults(league):
 def test_it_explains_itself(auto):
     lines = auto.explain().splitlines()
     assert lines[0].startswith("600 games, with times, seasons, margins, draws")
-    assert auto.report().summary in lines[1]
+    assert lines[1] == "Kalman follows skill and form from game to game."
+    assert auto.report().summary in auto.explain()
     assert lines[-1] == f"Ratings are those of {type(auto.rated_by_).__name__}."
     assert auto.ratings(min_games=50).equals(auto.rated_by_.ratings(min_games=50))
 

@@ -7,7 +7,7 @@ from typing import Any, ClassVar, cast
 import numpy as np
 
 from formbook.arrays import Flags, Floats
-from formbook.ensemble.families import tuned_members
+from formbook.ensemble.families import PURPOSES, tuned_members
 from formbook.ensemble.mixed import Choice, Mixed, check_margins, metric_parameter, weigh
 from formbook.ensemble.mixture import Prior
 from formbook.ensemble.refits import takes, thrifty_forecasts
@@ -20,6 +20,7 @@ from formbook.registry import register
 _FIRMNESS_IN_WALK = 4.0  # One step ahead, the best weights differ little from sport to sport.
 _LEAST_WEIGHT = 0.02  # Below this, a member is not worth its time.
 _REFIT_GROWTH = 1 / 1024
+_GAMES_FOR_FREQUENT_REFITS = 200_000  # Beyond this, refits thin out as they grow dearer.
 
 
 @register
@@ -39,6 +40,7 @@ class Auto(Mixed):
     def explain(self) -> str:
         """What the games offered, what was tried on them, and what was chosen."""
         lines = [f"{_describe(self.learned.games)}."]
+        lines += (f"{type(m).__name__} {PURPOSES[m.name]}." for m in self.members_)
         if self._kept["report"] is None:
             lines.append(f"A backtest needs {FEWEST_GAMES} games, so these are the defaults:")
             lines += map("{:6.2f}  {!r}".format, self.weights_, self.members_)
@@ -76,7 +78,8 @@ class Auto(Mixed):
         every: float | None,
         n_threads: int | None,
     ) -> Floats:
-        growth = 0 if every else _REFIT_GROWTH
+        earlier = np.count_nonzero(games.clock < games.clock[tested].min())
+        growth = 0 if every else _REFIT_GROWTH * max(earlier / _GAMES_FOR_FREQUENT_REFITS, 1)
         each = np.array([thrifty_forecasts(m, games, tested, every, growth, n_threads) for m in members])
         return np.where(np.isnan(each), each[0], each)
 

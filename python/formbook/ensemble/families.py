@@ -15,6 +15,15 @@ from formbook.tuning.space import search_space
 from formbook.validation.evaluation import evaluate
 from formbook.validation.metrics import MARGIN_METRICS, THREE_WAY_METRICS
 
+PURPOSES = {
+    Kalman.name: "follows skill and form from game to game",
+    Massey.name: "reads the margins",
+    Poisson.name: "reads the goals as counts",
+    BradleyTerry.name: "weighs all the results together",
+    Ferreira.name: "judges those with few games by their opposition",
+}
+"""Why each family is tried."""
+
 _PACES_IN_HALF_LIFE = 20
 _MOST_MEAN_GOALS = 6  # Above this, scores are points that come in lumps, and not rare events.
 _TRIALS_FOR_EACH_SETTING = 20

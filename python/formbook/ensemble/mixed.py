@@ -74,8 +74,9 @@ class Mixed(Ensemble):
     ) -> Floats:
         """Choose on the games before the first that is ``tested``, and let the members walk."""
         walk, forecasts = plan_walk(games, tested), np.empty((len(games), 4))
+        horizon: Any = self.settings()["horizon"]
         for stage, known in self._stages(walk.known):
-            rehearsal = Rehearsal(walk.history[:known], walking=True, every=every)
+            rehearsal = Rehearsal(walk.history[:known], horizon, walking=True, every=every)
             choice = self._choose(rehearsal, n_threads)
             rows = np.zeros(len(games), dtype=bool)
             rows[walk.rows[stage]] = True

@@ -29,16 +29,15 @@ class Rehearsal:
 
     Args:
         history: Games that count, in time order.
-        walking: Whether each forecast will come from all earlier games, as in a walk. If not, it
-            will come from one fit.
-        horizon: How far that fit will look ahead. By default, the usual gap between a
-            competitor's games.
+        horizon: How far a fit will look ahead. By default, the usual gap between a competitor's
+            games.
+        walking: Whether each forecast will come from all earlier games, and not from one fit.
         every: In a walk, how long a batch model goes between refits.
     """
 
     history: Games
-    walking: bool = False
     horizon: float | None = None
+    walking: bool = False
     every: float | None = None
 
     @cached_property

@@ -70,7 +70,7 @@ class Stack(Ensemble):
 
     @property
     def learner_(self) -> Any:
-        """The trained learner, or None if there were too few games to train it."""
+        """The trained learner, or None if the games were too few, or all drawn."""
         return self._kept["trained"] and self._kept["trained"].learner
 
     @property
@@ -123,7 +123,9 @@ class Stack(Ensemble):
     def _train(self, views: Array, games: Games) -> "_Trained | None":
         learner = _default_learner() if self.learner is None else self.learner
         learner = need("sklearn.base", "ml").clone(learner, safe=False)
-        return _Trained(learner, views, games) if len(games) >= _FEWEST_GAMES else None
+        if len(games) < _FEWEST_GAMES or (games.result == 0.5).all():
+            return None
+        return _Trained(learner, views, games)
 
 
 class _Trained:
@@ -138,8 +140,6 @@ class _Trained:
         if hasattr(learner, "predict_proba"):
             outcomes = np.select([scores > 0.5, scores < 0.5], [_WIN, _LOSS], _DRAW)
             self._outcomes, target = np.unique(outcomes, return_inverse=True)
-        if np.ptp(target) == 0:
-            raise InputError("a learner has nothing to learn from games that were all drawn")
         learner.fit(rows, target, **_weighting(learner, games))
 
     def forecast(self, views: Array, members: Floats) -> Floats:
