@@ -80,7 +80,9 @@ class Auto(Mixed):
     ) -> Floats:
         earlier = np.count_nonzero(games.clock < games.clock[tested].min())
         growth = 0 if every else _REFIT_GROWTH * max(earlier / _GAMES_FOR_FREQUENT_REFITS, 1)
-        each = np.array([thrifty_forecasts(m, games, tested, every, growth, n_threads) for m in members])
+        each = np.array(
+            [thrifty_forecasts(m, games, tested, every, growth, n_threads) for m in members]
+        )
         return np.where(np.isnan(each), each[0], each)
 
 

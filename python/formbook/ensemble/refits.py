@@ -29,9 +29,7 @@ def lagged(known: Array, growth: float) -> Codes:
     return held
 
 
-def thrifty_walk(
-    games: Games, tested: Flags, every: float | None, growth: float
-) -> Walk:
+def thrifty_walk(games: Games, tested: Flags, every: float | None, growth: float) -> Walk:
     """A walk that refits at most ``every`` so often, and only after this ``growth`` in games."""
     walk = plan_walk(games, tested, every)
     return replace(walk, known=lagged(walk.known, growth))
