@@ -4,7 +4,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import formbook as fb
 from formbook.validation.metrics import METRICS
-from tests.ensemble.changes import rebuilt, reversed_from, some_rows, swapped
+from tests.ensemble.changes import rebuilt, reversed_from, some_rows
+from tests.leagues import swapped
 
 pytestmark = pytest.mark.filterwarnings("ignore:the competitors form")
 

@@ -3,7 +3,8 @@ import pytest
 
 import formbook as fb
 from formbook.validation.metrics import METRICS
-from tests.ensemble.changes import some_rows, swapped
+from tests.ensemble.changes import some_rows
+from tests.leagues import swapped
 
 
 def rows(table):

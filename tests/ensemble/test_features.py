@@ -5,7 +5,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import formbook as fb
 from formbook.ensemble.refits import lagged
-from tests.ensemble.changes import rebuilt, reversed_from, some_rows, swapped
+from tests.ensemble.changes import rebuilt, reversed_from, some_rows
+from tests.leagues import swapped
 
 MODELS = [fb.Kalman(), fb.Glicko2(), fb.Elo(), fb.Massey(ridge=1), fb.BradleyTerry()]
 

@@ -10,7 +10,8 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import LinearSVC
 
 import formbook as fb
-from tests.ensemble.changes import rebuilt, reversed_from, some_rows, swapped
+from tests.ensemble.changes import rebuilt, reversed_from, some_rows
+from tests.leagues import swapped
 
 FOREST = ExtraTreesClassifier(10, min_samples_leaf=20, bootstrap=True, random_state=0)
 STACKS = [fb.Stack(), fb.Stack([fb.Massey(ridge=1)], FOREST, last=2), fb.Stack("elo", Ridge(100))]
