@@ -1,22 +1,20 @@
-"""Elo, Glicko-2 and TrueSkill with their published settings: ``python -m bench.online [job ...]``.
+"""Elo, Glicko-2 and TrueSkill with their published settings.
 
 Errors are in rating points, from evalica, from riix by period, and from the ``trueskill`` package.
 riix game by game and Elo-MMR-Py are the fastest peers, but depart from the published methods.
 """
 
-import argparse
 import math
 from collections.abc import Callable, Mapping
-from itertools import chain
 
 import numpy as np
 
 import formbook as fb
-from bench.harness import OURS, Row, compare, machine, print_rows
+from bench.harness import OURS, Row, compare
 from bench.peers import classics
 from bench.problems import Problem, league, problem_of
 from formbook.arrays import Floats
-from formbook.models.online import ELO_POINTS
+from formbook.models.leaderboard import ELO_POINTS
 from formbook.models.trueskill import BETA_IN_LOG_ODDS
 
 WITHIN = 0.01
@@ -66,17 +64,3 @@ def trueskill() -> list[Row]:
 
 
 JOBS = {job.__name__: job for job in (elo, glicko2, trueskill)}
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("jobs", nargs="*", help=f"any of {', '.join(JOBS)}; by default, all")
-    names = parser.parse_args().jobs or JOBS
-    if unknown := set(names) - set(JOBS):
-        parser.error(f"unknown jobs: {', '.join(unknown)}")
-    print(machine(), end="\n\n")
-    print_rows(chain.from_iterable(JOBS[name]() for name in names))
-
-
-if __name__ == "__main__":
-    main()

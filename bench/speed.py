@@ -5,7 +5,7 @@ import warnings
 from itertools import chain
 
 import formbook as fb
-from bench import fits, searches
+from bench import fits, leaderboards, online, searches, smoothing
 from bench.harness import machine, print_rows
 from bench.problems import chess, league
 
@@ -19,6 +19,10 @@ JOBS = {
     "massey-chess": lambda: fits.massey(chess()),
     "massey-2m": lambda: fits.massey(league(100_000, 2_000_000)),
     "massey-20m": lambda: fits.massey(league(1_000_000, 20_000_000)),
+    **online.JOBS,
+    "whole-history": smoothing.whole_history,
+    "bootstrap": leaderboards.bootstrap,
+    "poisson": leaderboards.poisson,
 }
 
 

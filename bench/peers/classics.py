@@ -14,7 +14,7 @@ from riix.utils.data_utils import MatchupDataset
 from bench.peers.dense import evalica_winners
 from bench.problems import Problem
 from formbook.arrays import Floats
-from formbook.models.online import ELO_POINTS
+from formbook.models.leaderboard import ELO_POINTS
 
 ELO_MMR_TRUESKILL = {
     "initial_deviation": 350,

@@ -89,3 +89,18 @@ def scored(ratings: Floats, test: Problem) -> tuple[Floats, Floats]:
     """Each row of ratings, and its log loss."""
     p = expit(ratings[:, test.a] - ratings[:, test.b])
     return ratings, -(test.result * np.log(p) + (1 - test.result) * np.log1p(-p)).mean(axis=1)
+
+
+def replicates(games: Problem, count: int, seed: int) -> Floats:
+    """Bradley-Terry ratings for multinomial draws of the distinct games, each from a warm start."""
+    kinds = (games.a * games.size + games.b) * 3 + (2 * games.result).astype(int)
+    _, first, copies = np.unique(kinds, return_index=True, return_counts=True)
+    schedule, lead = Schedule(games[first]), games.result[first] - 0.5
+
+    def fit(weight: Floats, start: Floats) -> Floats:
+        ratings = newton(schedule.merged(weight), schedule.net(weight * lead), 0, start, 1e-3)
+        return ratings - ratings.mean()
+
+    full = fit(copies.astype(float), np.zeros(games.size))
+    draws = np.random.default_rng(seed).multinomial(len(kinds), copies / len(kinds), count)
+    return np.array([fit(weight, full) for weight in draws.astype(float)])

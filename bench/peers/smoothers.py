@@ -19,7 +19,7 @@ import formbook as fb
 from bench.protocols import Protocol
 from formbook.arrays import Floats
 from formbook.games import in_time_order
-from formbook.models.online import ELO_POINTS
+from formbook.models.leaderboard import ELO_POINTS
 
 SEASONS_KEPT = 2
 """Where there are seasons, a fit takes the current one and the one before, to save time."""

@@ -1,11 +1,17 @@
 """Ratings and forecasts from game results."""
 
-from contextlib import suppress
 from importlib import import_module
 from typing import TYPE_CHECKING
 
 from formbook._core import version as __version__
-from formbook.errors import ConvergenceError, FormbookWarning, InputError, NotFittedError
+from formbook.ensemble import Auto, Blend, Stack, compare, features
+from formbook.errors import (
+    ConvergenceError,
+    FormbookWarning,
+    InputError,
+    MissingExtraError,
+    NotFittedError,
+)
 from formbook.games import Games
 from formbook.joining import concat
 from formbook.models import (
@@ -35,11 +41,15 @@ from formbook.validation import (
 )
 
 if TYPE_CHECKING:
+    from formbook import contests
+    from formbook.contests import sharpen
     from formbook.reading import inspect, read
     from formbook.storage import load, save
     from formbook.tuning.journal import read_journal
 
 __all__ = [
+    "Auto",
+    "Blend",
     "BradleyTerry",
     "Colley",
     "ConvergenceError",
@@ -55,16 +65,21 @@ __all__ = [
     "Kalman",
     "League",
     "Massey",
+    "MissingExtraError",
     "Model",
     "NotFittedError",
     "Poisson",
+    "Stack",
     "TrueSkill",
     "Tuning",
     "WholeHistory",
     "__version__",
     "bootstrap",
+    "compare",
     "concat",
+    "contests",
     "evaluate",
+    "features",
     "inspect",
     "kfold",
     "load",
@@ -73,6 +88,7 @@ __all__ = [
     "rolling_folds",
     "save",
     "score",
+    "sharpen",
     "simulate_league",
     "sweep",
     "tune",
@@ -82,7 +98,7 @@ __all__ = [
 # These need libraries that are slow to import, so they load on first use.
 _LAZY = {
     "contests": ("sharpen",),
-    "ensemble": ("Auto", "Blend", "Stack", "compare", "features"),
+    "plots": (),
     "reading": ("inspect", "read"),
     "storage": ("load", "save"),
     "tuning.journal": ("read_journal",),
@@ -97,10 +113,6 @@ if not TYPE_CHECKING:
             if name in names:
                 return getattr(import_module(f"formbook.{module}"), name)
         raise AttributeError(f"module 'formbook' has no attribute {name!r}")
-
-
-with suppress(ModuleNotFoundError):
-    import_module("formbook.ensemble")  # It registers its models.
 
 
 def __dir__() -> list[str]:

@@ -33,7 +33,14 @@ def models_that_are(kind):
     return [name for name, model in MODELS.items() if issubclass(model, kind)]
 
 
-@pytest.fixture(params=MODELS)
+@pytest.fixture(
+    params=[
+        name
+        if name in models_that_are(CompiledModel)
+        else pytest.param(name, marks=pytest.mark.ensemble)
+        for name in MODELS
+    ]
+)
 def model(request):
     return make(request.param)
 

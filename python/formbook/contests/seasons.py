@@ -11,9 +11,9 @@ from formbook.contests.files import read_listings
 from formbook.errors import InputError, some, warn, whole_number
 from formbook.games import Games, played_games
 from formbook.reading.layouts import Layout
+from formbook.reading.times import DAYS_A_SEASON
 from formbook.sources import GamesLike, as_games
 
-_DAYS_A_SEASON = 365
 _FIRST_TOURNAMENT_DAY = 134  # The files number each season's days so that the draw is on day 132.
 
 _SEEDS = Layout("seeds", {"Season": "season", "Seed": "seed", "TeamID": "teamid team teamname"})
@@ -43,15 +43,15 @@ def read_seeds(source: Any) -> Iterator[Seed]:
 
 def tournament_start(season: int | Floats) -> Any:
     """The time at which a season's tournament begins, on the clock that ``read`` gives it."""
-    return _DAYS_A_SEASON * season + _FIRST_TOURNAMENT_DAY
+    return DAYS_A_SEASON * season + _FIRST_TOURNAMENT_DAY
 
 
 def has_contest_calendar(games: Games) -> bool:
     """Whether the times were read from the columns Season and DayNum."""
     if games.season is None or games.season.dtype.hasobject or games.has_dates:
         return False
-    day = games.time - _DAYS_A_SEASON * games.season
-    return games.has_times and bool(((day >= 0) & (day < _DAYS_A_SEASON)).all())
+    day = games.time - DAYS_A_SEASON * games.season
+    return games.has_times and bool(((day >= 0) & (day < DAYS_A_SEASON)).all())
 
 
 def contest_games(source: GamesLike) -> tuple[Games, Floats]:

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from typing import ClassVar
 
-from formbook.models.online import ELO_POINTS, HOME_HELP, OnlineModel, known_margin
+from formbook.models.leaderboard import ELO_POINTS
+from formbook.models.online import HOME_HELP, OnlineModel, known_margin
 from formbook.models.parameters import NOT_NEGATIVE, POSITIVE, SHARE, Search, has_seasons, parameter
 from formbook.registry import register
 
@@ -46,4 +47,4 @@ class Elo(OnlineModel):
     )
 
     def _display(self) -> tuple[float, float]:
-        return self._fitted_setting("initial_rating"), ELO_POINTS
+        return self._fitted_number("initial_rating"), ELO_POINTS

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 from formbook.arrays import Array
-from formbook.models.online import ELO_POINTS, HOME_HELP, OnlineModel
+from formbook.models.leaderboard import ELO_POINTS
+from formbook.models.online import HOME_HELP, OnlineModel
 from formbook.models.parameters import POSITIVE, Interval, Search, parameter
 from formbook.registry import register
 
@@ -55,4 +56,4 @@ class Glicko2(OnlineModel):
         return super()._rating_columns() | {"volatility": self.learned.by_competitor["volatility"]}
 
     def _display(self) -> tuple[float, float]:
-        return self._fitted_setting("initial_rating"), ELO_POINTS
+        return self._fitted_number("initial_rating"), ELO_POINTS

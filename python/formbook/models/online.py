@@ -20,9 +20,6 @@ from formbook.models.timeline import snapshot_ends
 from formbook.models.walk import Walk
 from formbook.runtime import engine, thread_count
 
-ELO_POINTS = 400 / math.log(10)
-"""In one unit of log-odds."""
-_GAMES_FOR_EACH_LABEL = 16  # With more, a spare record costs less than looking for it.
 HOME_HELP = "What playing at home, or with White, is worth. None learns it as the games go by."
 
 
@@ -89,9 +86,6 @@ class OnlineModel(CompiledModel):
     def plan_walk(self, games: Games, tested: Flags, every: float | None) -> Walk:
         """One pass, which is always up to date."""
         return super().plan_walk(compact(games), tested, every)
-
-    def _fitted_setting(self, name: str) -> float:
-        return self.parameters()[name].encode(self.learned.settings[name])
 
     def _learn_more(self, new_games: Games, n_threads: int | None) -> Learned:
         learned = self.learned

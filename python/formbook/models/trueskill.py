@@ -66,5 +66,5 @@ class TrueSkill(OnlineModel):
             )
 
     def _display(self) -> tuple[float, float]:
-        points = self._fitted_setting("beta") / BETA_IN_LOG_ODDS
-        return self._fitted_setting("initial_rating"), points
+        points = self._fitted_number("beta") / BETA_IN_LOG_ODDS
+        return self._fitted_number("initial_rating"), points

@@ -11,7 +11,7 @@ from formbook.reading.numerals import MISSING, is_number
 from formbook.reading.table import Table
 
 _REMEDY = "correct it, or pass time=False to take the rows' order as time"
-_DAYS_A_SEASON = 365
+DAYS_A_SEASON = 365
 _SAMPLE_ROWS = 200
 
 
@@ -38,7 +38,7 @@ def read_time(table: Table, games: Games, dayfirst: bool | None) -> Array | None
 def _stated_time(table: Table, dayfirst: bool | None) -> Array | None:
     columns, numbers = table.columns, table.numerals.numbers
     if "day_of_season" in columns and "season" in columns:
-        time = _DAYS_A_SEASON * numbers(columns["season"]) + numbers(columns["day_of_season"])
+        time = DAYS_A_SEASON * numbers(columns["season"]) + numbers(columns["day_of_season"])
     elif "year" in columns:
         month = columns["month"].convert(dates.month_number, float, f"is not a month; {_REMEDY}")
         day = numbers(columns["day"], _REMEDY) if "day" in columns else np.ones(len(table))
