@@ -53,7 +53,7 @@ def _resident(field: str) -> int:
 
 
 def _large_fit(competitors: int, size: int) -> tuple[float, float]:
-    """Seconds, and peak bytes a game. Simulating in parts keeps the simulator's own memory small."""
+    """Seconds, and peak bytes a game. Simulating in parts keeps the simulator's memory small."""
     part = min(size, 20_000_000)
     leagues = (fb.simulate_league(competitors, part, seed=seed) for seed in range(size // part))
     columns = zip(

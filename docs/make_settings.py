@@ -36,7 +36,8 @@ def _row(name: str, setting: Parameter) -> str:
     )
     unit = f" Unit: {setting.unit}." if setting.unit else ""
     choices = f" One of {', '.join(setting.allowed)}." if isinstance(setting.allowed, tuple) else ""
-    return f"| `{name}` | {default} | {'yes' if setting.search else ''} | {setting.help}{unit}{choices} |"
+    tuned = "yes" if setting.search else ""
+    return f"| `{name}` | {default} | {tuned} | {setting.help}{unit}{choices} |"
 
 
 if __name__ == "__main__":

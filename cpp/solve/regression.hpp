@@ -113,7 +113,8 @@ class Regression {
   void add_pairs(const Objective<Real>& objective, const Column<Real>& x,
                  const DerivativesOf& derivatives_of) {
     const Graph& graph = *hessian.graph;
-    const std::array side{splat<Real>(-1), Real{}, splat<Real>(1)};
+    const std::array sides{splat<Real>(-1), Real{}, splat<Real>(1)};
+    const Real* const side = sides.data();
     const Node* const opponent = graph.opponent.data();
     const std::int8_t* const home = graph.home.data();
     const Real* const rating = x.data();
@@ -125,42 +126,41 @@ class Regression {
     // Without a home term, what is added to its border is zero, and may go anywhere.
     Real* const border = graph.has_home ? hessian.borders[0].data() : diagonal;
 
-    const auto home_sums =
-        graph.template sum_rows<Totals<Real, 2>>(team_, [=, &side](const Row& row) {
-          Real own_slope{};
-          Real own_curvature{};
-          Real own_border{};
-          Totals<Real, 2> for_home;
-          for (const Pair pair : row.pairs) {
-            const Node other = opponent[pair];
-            const auto venue = static_cast<std::size_t>(kHome ? home[pair] + 1 : 1);
-            const auto [mean, variance] = derivatives_of(row.node, pair, other, venue);
-            Real slope = weight[pair] * mean;
-            Real curvature = weight[pair] * variance;
-            if constexpr (kHome) {
-              const Real cross = curvature * side[venue];
-              for_home.sum[0] += slope * side[venue];
-              for_home.sum[1] += cross * side[venue];
-              own_border += cross;
-              border[other] -= cross;
-            }
-            if (kSprings && spring != nullptr) {
-              slope += spring[pair] * (rating[row.node] - rating[other]);
-              curvature += spring[pair];
-            }
-            own_slope += slope;
-            own_curvature += curvature;
-            downhill[other] += slope;
-            diagonal[other] += curvature;
-            coupling[pair] = -curvature;
-          }
-          downhill[row.node] -= own_slope;
-          diagonal[row.node] += own_curvature;
-          if constexpr (kHome) {
-            border[row.node] += own_border;
-          }
-          return for_home;
-        });
+    const auto home_sums = graph.template sum_rows<Totals<Real, 2>>(team_, [=](const Row& row) {
+      Real own_slope{};
+      Real own_curvature{};
+      Real own_border{};
+      Totals<Real, 2> for_home;
+      for (const Pair pair : row.pairs) {
+        const Node other = opponent[pair];
+        const auto venue = static_cast<std::size_t>(kHome ? home[pair] + 1 : 1);
+        const auto [mean, variance] = derivatives_of(row.node, pair, other, venue);
+        Real slope = weight[pair] * mean;
+        Real curvature = weight[pair] * variance;
+        if constexpr (kHome) {
+          const Real cross = curvature * side[venue];
+          for_home.sum[0] += slope * side[venue];
+          for_home.sum[1] += cross * side[venue];
+          own_border += cross;
+          border[other] -= cross;
+        }
+        if (kSprings && spring != nullptr) {
+          slope += spring[pair] * (rating[row.node] - rating[other]);
+          curvature += spring[pair];
+        }
+        own_slope += slope;
+        own_curvature += curvature;
+        downhill[other] += slope;
+        diagonal[other] += curvature;
+        coupling[pair] = -curvature;
+      }
+      downhill[row.node] -= own_slope;
+      diagonal[row.node] += own_curvature;
+      if constexpr (kHome) {
+        border[row.node] += own_border;
+      }
+      return for_home;
+    });
     if (graph.has_home) {
       descent[graph.nodes] -= home_sums.sum[0];
       hessian.diagonal[graph.nodes] += home_sums.sum[1];

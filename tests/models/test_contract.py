@@ -38,7 +38,7 @@ def models_that_are(kind):
         name
         if name in models_that_are(CompiledModel)
         else pytest.param(name, marks=pytest.mark.ensemble)
-        for name in MODELS
+        for name in [*MODELS, "stack"]
     ]
 )
 def model(request):

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import formbook as fb
-from formbook.models.base import Convergence, Learned
+from formbook.models.learned import Convergence, Learned
 from formbook.models.parameters import NOT_NEGATIVE, Search, parameter
 
 

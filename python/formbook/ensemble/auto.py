@@ -13,8 +13,9 @@ from formbook.ensemble.mixture import Prior
 from formbook.ensemble.refits import takes, thrifty_forecasts
 from formbook.ensemble.rehearsal import FEWEST_GAMES, Rehearsal
 from formbook.games import Games
-from formbook.models.base import Learned, Model
+from formbook.models.base import Model
 from formbook.models.compiled import CompiledModel
+from formbook.models.learned import Learned
 from formbook.registry import register
 
 _FIRMNESS_IN_WALK = 4.0  # One step ahead, the best weights differ little from sport to sport.

@@ -10,8 +10,9 @@ from formbook.arrays import Array, Codes
 from formbook.ensemble.opinions import fitted
 from formbook.ensemble.refits import lagged, runs
 from formbook.games import Games
-from formbook.models.base import Learned, Model
+from formbook.models.base import Model
 from formbook.models.leaderboard import Anchor, Display
+from formbook.models.learned import Learned
 from formbook.models.uncertainty import Errors, Uncertainty
 from formbook.tables import Table
 

@@ -38,7 +38,7 @@ def _base_rate(walk: Walk) -> Floats:
     history: Games = walk.history
 
     def total(values: Array | int) -> Floats:
-        return np.append(0, np.cumsum(history.weight * values))[walk.known]
+        return np.append(0, np.cumsum(history.weight * np.asarray(values)))[walk.known]
 
     at_home, venue = total(history.home != 0), walk.test.home
     draw = total(history.result == 0.5) / (total(1) + 2)

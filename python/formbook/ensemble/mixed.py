@@ -15,7 +15,8 @@ from formbook.ensemble.report import Report, report_on
 from formbook.errors import InputError
 from formbook.games import Games, counted_games, in_time_order
 from formbook.labels import Labels
-from formbook.models.base import Learned, Model
+from formbook.models.base import Model
+from formbook.models.learned import Learned
 from formbook.models.parameters import POSITIVE, parameter
 from formbook.models.walk import plan_walk
 from formbook.sources import GamesLike

@@ -13,8 +13,9 @@ from formbook.ensemble.ledger import Pages, both_sides
 from formbook.ensemble.pooling import EVEN, log_odds
 from formbook.ensemble.refits import REFIT_GROWTH, thrifty_walk
 from formbook.games import Games
-from formbook.models.base import Learned, Model
+from formbook.models.base import Model
 from formbook.models.compiled import CompiledModel
+from formbook.models.learned import Learned
 from formbook.models.online import OnlineModel
 from formbook.models.walk import Walk
 

@@ -15,7 +15,8 @@ from formbook.ensemble.settings import as_models, members_setting, setting
 from formbook.errors import InputError, need, whole_number
 from formbook.games import Games, counted_games, in_time_order
 from formbook.labels import Labels
-from formbook.models.base import Learned, Model
+from formbook.models.base import Model
+from formbook.models.learned import Learned
 from formbook.models.parameters import POSITIVE, parameter
 from formbook.models.walk import Walk
 

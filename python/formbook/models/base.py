@@ -1,10 +1,8 @@
 """What every model offers, whatever does its arithmetic."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
-from dataclasses import dataclass, fields
-from functools import cache
-from typing import Any, ClassVar, Self, TypeVar, get_args
+from dataclasses import dataclass
+from typing import ClassVar, Self, TypeVar, get_args
 
 import numpy as np
 
@@ -14,6 +12,7 @@ from formbook.errors import InputError, NotFittedError, some, unknown, warn
 from formbook.games import Games, Origin, as_moment, in_time_order
 from formbook.joining import concat
 from formbook.labels import Label, Labels
+from formbook.models.configured import Configured
 from formbook.models.leaderboard import (
     ELO_ORIGIN,
     ELO_POINTS,
@@ -24,55 +23,18 @@ from formbook.models.leaderboard import (
     find,
     listed,
 )
-from formbook.models.parameters import Parameter, Value
+from formbook.models.learned import Convergence, Learned
 from formbook.models.timeline import last_played, snapshot_ends
 from formbook.models.uncertainty import Difference, Errors, Independent, Uncertainty
 from formbook.models.walk import plan_walk
 from formbook.sources import GamesLike, as_games
 from formbook.tables import Table, to_table
 
-_Derived = TypeVar("_Derived")
 _Model = TypeVar("_Model", bound="Model")
 
 
-@dataclass(frozen=True)
-class Convergence:
-    """How the solver of a successful fit ended."""
-
-    steps: int
-    passes: int
-    """Over the schedule graph."""
-    error: float
-    """An estimate of the largest error in any rating."""
-    reason: str = "converged"
-
-
-@dataclass(frozen=True)
-class Learned:
-    """Everything that a fit produces. A model changes only by getting a whole new one."""
-
-    settings: dict[str, Value]
-    labels: Labels
-    by_competitor: dict[str, Floats]
-    """Rows follow the labels. Always "skill" and "games"."""
-    shared: dict[str, Floats]
-    convergence: Convergence
-    games: Games
-    """Those that were fitted."""
-
-    def remember(self, key: str, derive: Callable[[], _Derived]) -> _Derived:
-        """Work something out from this fit when it is first asked for. It is never stored."""
-        derived: dict[str, _Derived] = vars(self).setdefault("_derived", {})
-        if key not in derived:
-            derived[key] = derive()
-        return derived[key]
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {field.name: getattr(self, field.name) for field in fields(self)}
-
-
 @dataclass(kw_only=True, eq=False, repr=False)
-class Model(ABC):
+class Model(Configured, ABC):
     """The base of all models.
 
     Settings go in the constructor, ``fit`` returns the model, and learned attributes end in an
@@ -87,46 +49,6 @@ class Model(ABC):
     def __post_init__(self) -> None:
         self._learned: Learned | None = None
         self.settings()
-
-    def __repr__(self) -> str:
-        declared = self.parameters()
-        changed = (
-            f"{name}={value:.6g}" if isinstance(value, float) else f"{name}={value!r}"
-            for name, value in self.get_params().items()
-            if value != declared[name].default
-        )
-        return f"{type(self).__name__}({', '.join(changed)})"
-
-    @classmethod
-    def parameters(cls) -> dict[str, Parameter]:
-        """The declaration of each setting."""
-        return _declared(cls)
-
-    @classmethod
-    def check_setting(cls, name: str, value: object) -> Value:
-        """One setting as a plain value, or an ``InputError``."""
-        if name not in cls.parameters():
-            raise unknown(f"{cls.__name__} setting", name, cls.parameters())
-        return cls.parameters()[name].checked(name, value)
-
-    def settings(self) -> dict[str, Value]:
-        """Every setting, checked and as a plain value."""
-        return {name: self.check_setting(name, getattr(self, name)) for name in self.parameters()}
-
-    def get_params(self, deep: bool = True) -> dict[str, Any]:
-        """Every setting, as it was given."""
-        return {name: getattr(self, name) for name in self.parameters()}
-
-    def set_params(self, **settings: Any) -> Self:
-        """Change settings. They take effect at the next ``fit``."""
-        for name, value in settings.items():
-            self.check_setting(name, value)
-        vars(self).update(settings)
-        return self
-
-    def clone(self, **changes: Any) -> Self:
-        """An unfitted model with the same settings, but for the changes."""
-        return type(self)(**self.get_params()).set_params(**changes)
 
     def fit(self, games: GamesLike, *, n_threads: int | None = None) -> Self:
         """Learn from the games that have a result. If that fails, the model stays as it was."""
@@ -226,7 +148,7 @@ class Model(ABC):
                 Without it, a batch model is refitted at 200 times at most.
         """
         codes, columns = self._history(None if every is None else as_duration("every", every))
-        identity = {name: column[codes] for name, column in self._identity_columns().items()}
+        identity = {name: column[codes] for name, column in self.identity_columns().items()}
         return to_table(identity | columns, self.origin.library)
 
     def walk(
@@ -253,7 +175,9 @@ class Model(ABC):
 
     def refitted(self, games: Games, n_threads: int | None = None) -> Self:
         """A new model with the settings of the last fit, fitted to other games without warnings."""
-        return self._refitted(games, n_threads)
+        model = type(self)(**self.learned.settings)
+        model._learned = model._learn(games, n_threads)
+        return model
 
     def display(self, elo: bool = False, anchor: Anchor | None = None) -> Display:
         """How a table with these options shows skills. It is for formbook's own use."""
@@ -266,7 +190,11 @@ class Model(ABC):
 
     def identity_columns(self) -> dict[str, Array]:
         """Each competitor as tables show it. It is for formbook's own use."""
-        return self._identity_columns()
+        labels, names = self.learned.labels, self.learned.games.contents.names
+        if not names:
+            return {"competitor": labels.values}
+        shown = [names.get(label, label) for label in labels.as_text()]
+        return {"competitor": np.array(shown, dtype=object), "id": labels.values}
 
     @property
     def learned(self) -> Learned:
@@ -302,7 +230,7 @@ class Model(ABC):
     def _forecast(self, fixtures: Games) -> tuple[Floats, Labels]:
         """Rows of win, draw, loss and margin; and the model's labels followed by any new ones."""
 
-    def _report_fit(self) -> None:  # noqa: B027
+    def _report_fit(self) -> None:
         """Warn of anything in a new fit that deserves a look."""
 
     def _display(self) -> tuple[float, float]:
@@ -322,13 +250,7 @@ class Model(ABC):
         return Independent(deviation / self._display()[1])
 
     def _learn_more(self, new_games: Games, n_threads: int | None) -> Learned:
-        return self._refitted(concat([self.learned.games, new_games]), n_threads).learned
-
-    def _refitted(self, games: Games, n_threads: int | None = None) -> Self:
-        """A model with the settings of the last fit, fitted to other games."""
-        model = type(self)(**self.learned.settings)
-        model._learned = model._learn(games, n_threads)
-        return model
+        return self.refitted(concat([self.learned.games, new_games]), n_threads).learned
 
     def _as_of(self, moment: float) -> Self:
         games = self.learned.games
@@ -336,7 +258,7 @@ class Model(ABC):
             raise InputError(
                 f"there are no ratings at that time: the first game is at {games.time.min()}"
             )
-        return self if played.all() else self._refitted(games[played])
+        return self if played.all() else self.refitted(games[played])
 
     def _history(self, every: float | None) -> tuple[Array, dict[str, Array]]:
         """Each row's competitor, as a code; and its time and rating. The last time has everyone."""
@@ -344,7 +266,7 @@ class Model(ABC):
         sides, time = games.contents.sides.recoded(labels), games.time
         parts, first = [], 0
         for end in snapshot_ends(games.clock, every):
-            model = self if end == len(games) else self._refitted(games[:end])
+            model = self if end == len(games) else self.refitted(games[:end])
             code = labels.codes_of(model.learned.labels)
             shown = np.isin(code, [sides.a[first:end], sides.b[first:end]]) | (end == len(games))
             parts.append(
@@ -370,13 +292,6 @@ class Model(ABC):
                 f"rating: {some(new)}"
             )
 
-    def _identity_columns(self) -> dict[str, Array]:
-        labels, names = self.learned.labels, self.learned.games.contents.names
-        if not names:
-            return {"competitor": labels.values}
-        shown = [names.get(label, label) for label in labels.as_text()]
-        return {"competitor": np.array(shown, dtype=object), "id": labels.values}
-
     def _rating_columns(self) -> dict[str, Array]:
         return {
             "rating": self.skill_,
@@ -389,8 +304,3 @@ def as_model(model: _Model) -> _Model:
     if not isinstance(model, Model):
         raise InputError(f"expected a model such as BradleyTerry(), not {model!r}")
     return model
-
-
-@cache
-def _declared(model_class: type) -> dict[str, Parameter]:
-    return {field.name: field.metadata["parameter"] for field in fields(model_class)}

@@ -11,8 +11,9 @@ from formbook.arrays import Flags, Floats, frozen
 from formbook.errors import ConvergenceError, InputError
 from formbook.games import Games, counted_games, in_time_order
 from formbook.labels import Labels
-from formbook.models.base import Convergence, Learned, Model
+from formbook.models.base import Model
 from formbook.models.coding import Coding
+from formbook.models.learned import Convergence, Learned
 from formbook.models.parameters import Value
 from formbook.models.walk import Walk, plan_walk
 from formbook.runtime import engine, thread_count

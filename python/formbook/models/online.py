@@ -12,14 +12,15 @@ from formbook.arrays import Array, Flags, Floats
 from formbook.columns import refuse
 from formbook.games import Games, counted_games, from_contents, in_time_order
 from formbook.joining import concat
-from formbook.models.base import Learned
 from formbook.models.coding import Coding
 from formbook.models.compiled import CompiledModel
+from formbook.models.learned import Learned
 from formbook.models.parameters import NOT_NEGATIVE, Interval, Search, parameter
 from formbook.models.timeline import snapshot_ends
 from formbook.models.walk import Walk
 from formbook.runtime import engine, thread_count
 
+_GAMES_FOR_EACH_LABEL = 16  # With more, a spare record costs less than looking for it.
 HOME_HELP = "What playing at home, or with White, is worth. None learns it as the games go by."
 
 
@@ -101,7 +102,7 @@ class OnlineModel(CompiledModel):
             or before.seasons != after.seasons[: len(before.seasons)]
         ):
             # The state knows these by their places in sorted order, which have just changed.
-            return self._refitted(games, n_threads).learned
+            return self.refitted(games, n_threads).learned
         coding, view = before.view(new)
         state = (learned.by_competitor, learned.shared)
         threads = thread_count(n_threads, len(new))
