@@ -1,7 +1,7 @@
 // Games recast as two contests each: one side's attack against the other's defence.
 #pragma once
 
-#include <optional>
+#include <memory>
 #include <stdexcept>
 #include <vector>
 
@@ -13,7 +13,8 @@ namespace formbook {
 /// scoring in game g, and 2g + 1 is side b's. The one covariate is an intercept.
 class Attacks {
  public:
-  Attacks(const Games& training, const Team& team) : games(training), ones_(2 * games.size(), 1.0) {
+  Attacks(Games training, const Team& team)
+      : games(std::move(training)), ones_(2 * games.size(), 1.0) {
     if (games.score_a.empty() || games.score_b.empty()) {
       throw std::invalid_argument("attack and defence need scores");
     }
@@ -31,15 +32,13 @@ class Attacks {
     fixtures.weight = weight_;
     fixtures.home = home_;
     fixtures.covariates = {ones_};
-    schedule_.emplace(fixtures, team);
+    schedule_ = std::make_unique<Schedule>(fixtures, team);
   }
 
   Games games;
 
   /// A fixture's `margin` is its score.
-  [[nodiscard]] const Schedule& schedule() const {
-    return *schedule_;
-  }  // NOLINT(*-optional-access)
+  [[nodiscard]] const Schedule& schedule() const { return *schedule_; }
 
  private:
   void add(std::size_t g, std::int32_t scorer, std::int32_t opponent, double score, bool at_home) {
@@ -64,7 +63,7 @@ class Attacks {
   std::vector<double> weight_;
   std::vector<double> ones_;
   std::vector<std::int8_t> home_;
-  std::optional<Schedule> schedule_;
+  std::unique_ptr<Schedule> schedule_;
 };
 
 }  // namespace formbook

@@ -5,8 +5,8 @@
 
 namespace formbook {
 
-Careers::Careers(const Games& training, const Team& team)
-    : games(training),
+Careers::Careers(Games training, const Team& team)
+    : games(std::move(training)),
       latest(games.competitors, kNone),
       a_(games.size()),
       b_(games.size()),
@@ -23,7 +23,7 @@ Careers::Careers(const Games& training, const Team& team)
   fixtures.result = result_;
   fixtures.weight = weight_;
   fixtures.home = home_;
-  schedule_.emplace(fixtures, team);
+  schedule_ = std::make_unique<Schedule>(fixtures, team);
 
   chains.spans_groups = false;
   chains.parent.resize(moments.size());

@@ -1,7 +1,7 @@
 // Games recast so that a competitor has a rating of its own at each time that it plays.
 #pragma once
 
-#include <optional>
+#include <memory>
 #include <vector>
 
 #include "core/schedule.hpp"
@@ -19,7 +19,7 @@ class Careers {
     double time;
   };
 
-  Careers(const Games& training, const Team& team);
+  Careers(Games training, const Team& team);
 
   Games games;
   std::vector<Moment> moments;       ///< In time order.
@@ -27,9 +27,7 @@ class Careers {
   Forest chains;                     ///< Each moment's parent is the next one.
   double pace = 0;                   ///< Games in a unit of time, for someone who is active.
 
-  [[nodiscard]] const Schedule& schedule() const {
-    return *schedule_;
-  }  // NOLINT(*-optional-access)
+  [[nodiscard]] const Schedule& schedule() const { return *schedule_; }
   [[nodiscard]] Node node(std::int32_t moment) const {
     return schedule().graph.node_of[static_cast<std::size_t>(moment)];
   }
@@ -49,7 +47,7 @@ class Careers {
   std::vector<double> result_;
   std::vector<double> weight_;
   std::vector<std::int8_t> home_;
-  std::optional<Schedule> schedule_;
+  std::unique_ptr<Schedule> schedule_;
 };
 
 }  // namespace formbook

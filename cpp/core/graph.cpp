@@ -301,10 +301,10 @@ void Graph::lay_out(const Games& fixtures, const Team& team) {
 }
 
 void Graph::add_covariate(std::span<const double> by_game, const Games& games, const Team& team) {
-  const double squares = team.sum<double>(games.size(), [&](std::size_t g, double& sum) {
+  const auto squares = team.sum<double>(games.size(), [&](std::size_t g, double& sum) {
     sum += games.weight_of(g) * by_game[g] * by_game[g];
   });
-  const double weight = team.sum<double>(
+  const auto weight = team.sum<double>(
       games.size(), [&](std::size_t g, double& sum) { sum += games.weight_of(g); });
   Covariate& covariate = covariates.emplace_back(Buffer<double>(pairs()),
                                                  squares > 0 ? std::sqrt(squares / weight) : 1);

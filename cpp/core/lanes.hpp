@@ -14,7 +14,7 @@
 
 namespace formbook::FORMBOOK_ISA {
 
-#if defined(__AVX512F__)
+#ifdef __AVX512F__
 inline constexpr std::size_t kVectorBytes = 64;
 #elif defined(__AVX2__)
 inline constexpr std::size_t kVectorBytes = 32;

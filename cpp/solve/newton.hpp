@@ -35,44 +35,30 @@ class Newton {
 
   /// Moves x to within `tolerance` of the minimum.
   Outcome<Real> minimise(const Objective<Real>& objective, Column<Real>& x, Real tolerance) {
-    Outcome<Real> outcome;
-    const bool is_centred = objective.ridge_share == nullptr;
-    if (is_centred) { solver_.keeps_mean = objective.ridge > 0; centre(objective, x); }
+    if (is_centred(objective)) {
+      solver_.keeps_mean = objective.ridge > 0;
+      centre(objective, x);
+    }
+    Outcome<Real> outcome{.passes = 1};
     Real largest = regression_.linearise(objective, x);
     solver_.amplification = least_amplification(objective);
-    Real last_move{};
-    for (outcome.passes = 1;; ++outcome.steps) {
-      const Real floor_by_net = is_centred ? balance(objective) : Real{};
+    for (Real last_move{};; ++outcome.steps) {
+      const Real floor_by_net = is_centred(objective) ? balance(objective) : Real{};
       const ResidualSize<Real> size = solver_.begin(regression_.descent);
       const Real noise = 4 * kEpsilon<Real> * (largest + splat<Real>(Loss::kQuadratic ? 0 : 1));
-      const Mask<Real> was_active = !(outcome.converged || outcome.diverged);
-      outcome.error = was_active ? size.largest * solver_.amplification : outcome.error;
-      outcome.diverged = outcome.diverged || !is_finite(size.energy) || saturated(objective);
-      // A solution at infinity also has a vanishing gradient, but its steps stay long.
-      const Mask<Real> settled = last_move < splat<Real>(Loss::kQuadratic ? 1e30 : kSafeMove);
-      const Mask<Real> precise = outcome.error <= tolerance || size.largest <= noise ||
-                                 (last_move > 0 && last_move <= tolerance / 2);
-      outcome.converged = (outcome.converged || (settled && precise)) && !outcome.diverged;
-      const Mask<Real> active = !(outcome.converged || outcome.diverged);
+      const Mask<Real> active = judge(objective, size, last_move, noise, tolerance, outcome);
       if (!any(active) || outcome.steps == kMostSteps) {
         break;
       }
-      const int patience = solver_.uses_forest() ? kMostIterations : kIterationsBeforeForest;
-      const auto solved = solver_.solve(regression_.descent, step_, active,
-                                        {.reduction = reduction(size.largest),
-                                         .error = tolerance * splat<Real>(0.9),
-                                         .noise = noise / 2,
-                                         .floor_by_net = floor_by_net, .iterations = patience});
+      const auto solved = find_step(active, {.reduction = reduction(size.largest),
+                                             .error = tolerance * splat<Real>(0.9),
+                                             .noise = noise / 2,
+                                             .floor_by_net = floor_by_net,
+                                             .iterations = kMostIterations});
       outcome.passes += solved.iterations;
-      if (solved.iterations == kIterationsBeforeForest && !solver_.uses_forest()) {
-        solver_.use_forest(schedule_->forest());
-      }
       last_move = largest_magnitude(team_, step_);
-      // What a step leaves undone is about its square, so the last needs no further look.
-      const Mask<Real> short_step = (Loss::kQuadratic ? last_move * 100 * kEpsilon<Real>
-                                                      : last_move * last_move) <= tolerance / 2;
-      if (all(!active || (short_step && solved.reached_goal))) {
-        move(x, splat<Real>(1));
+      if (all(!active || (solved.reached_goal && left_undone(last_move) <= tolerance / 2))) {
+        move(x, splat<Real>(1));  // The last step needs no further look.
         outcome.error = active ? solved.error : outcome.error;
         outcome.converged = !outcome.diverged;
         ++outcome.steps;
@@ -80,19 +66,57 @@ class Newton {
       }
       last_move *= take_step(objective, x, solved.gain, last_move, largest, outcome.passes);
     }
-    if (is_centred) { centre_groups(objective, x); }
+    if (is_centred(objective)) {
+      centre_groups(objective, x);
+    }
     return outcome;
   }
 
  private:
+  using Solver = ConjugateGradients<Real>;
+
   static constexpr int kMostSteps = Scalar<Real> ? 200 : 25;  // Slow lanes are redone in double.
   static constexpr int kIterationsBeforeForest = 100;
   static constexpr int kMostIterations = Scalar<Real> ? 5000 : 200;
   static constexpr double kSafeMove = 0.1;  // So short that the curvature hardly changes.
 
+  /// With one ridge for all, the mean rating at the minimum is known beforehand.
+  static bool is_centred(const Objective<Real>& objective) {
+    return objective.ridge_share == nullptr;
+  }
+
+  /// The error that an exactly solved step of this length leaves: its square, or its rounding.
+  static Real left_undone(Real move) {
+    return Loss::kQuadratic ? move * 100 * kEpsilon<Real> : move * move;
+  }
+
+  /// Marks the lanes that have converged or diverged, and returns the rest.
+  Mask<Real> judge(const Objective<Real>& objective, const ResidualSize<Real>& size, Real last_move,
+                   Real noise, Real tolerance, Outcome<Real>& outcome) const {
+    outcome.error = outcome.converged ? outcome.error : size.largest * solver_.amplification;
+    outcome.diverged = outcome.diverged || !is_finite(size.energy) || saturated(objective);
+    // A solution at infinity also has a vanishing gradient, but its steps stay long.
+    const Mask<Real> settled = last_move < splat<Real>(Loss::kQuadratic ? 1e30 : kSafeMove);
+    const Mask<Real> precise = outcome.error <= tolerance || size.largest <= noise ||
+                               (last_move > 0 && last_move <= tolerance / 2);
+    outcome.converged = (outcome.converged || (settled && precise)) && !outcome.diverged;
+    return !(outcome.converged || outcome.diverged);
+  }
+
+  /// Solves for `step_`. A long solve is cut short, and later ones get the forest's help.
+  typename Solver::Result find_step(Mask<Real> active, typename Solver::Goal goal) {
+    const bool is_plain = !solver_.uses_forest();
+    goal.iterations = is_plain ? kIterationsBeforeForest : goal.iterations;
+    const auto solved = solver_.solve(regression_.descent, step_, active, goal);
+    if (is_plain && solved.iterations == kIterationsBeforeForest) {
+      solver_.use_forest(schedule_->forest());
+    }
+    return solved;
+  }
+
   /// Only the ridge holds weakly joined clusters in place, and the first steps may not notice them.
   [[nodiscard]] Real least_amplification(const Objective<Real>& objective) const {
-    if (objective.ridge_share != nullptr) {
+    if (!is_centred(objective)) {
       return splat<Real>(30);  // The diagonal is mostly springs, and says nothing of that.
     }
     const Column<Real>& diagonal = regression_.hessian.diagonal;
@@ -157,13 +181,16 @@ class Newton {
     const std::size_t nodes = schedule_->graph.nodes;
     if (any(objective.ridge == 0) && schedule_->groups().sizes.size() > 1) {
       const auto share_of = [&](std::size_t node) { return diagonal[node]; };
-      const auto drift_of = [&](std::size_t node) { return objective.ridge == 0 ? descent[node] : Real{}; };
+      const auto drift_of = [&](std::size_t node) {
+        return objective.ridge == 0 ? descent[node] : Real{};
+      };
       cancel_in_groups(schedule_->groups(), drift_of, share_of, descent);
     }
-    const auto [net, whole] = total_packs<Real, 2>(team_, descent.packs(), [&](std::size_t k, auto& seen) {
-      seen.sum[0] += descent.pack(k) * ones_below<Real>(nodes, k);
-      seen.sum[1] += diagonal.pack(k) * ones_below<Real>(nodes, k);
-    }).sum;
+    const auto [net, whole] =
+        total_packs<Real, 2>(team_, descent.packs(), [&](std::size_t k, auto& seen) {
+          seen.sum[0] += descent.pack(k) * ones_below<Real>(nodes, k);
+          seen.sum[1] += diagonal.pack(k) * ones_below<Real>(nodes, k);
+        }).sum;
     team_.for_items(descent.packs(), [&, drift = packed(ratio(net, whole))](std::size_t k) {
       descent.pack(k) -= drift * diagonal.pack(k) * ones_below<Real>(nodes, k);
     });

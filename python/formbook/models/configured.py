@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, fields
 from functools import cache
-from typing import Any, Self
+from typing import Any, Self, cast
 
 from formbook.errors import unknown
 from formbook.models.parameters import Parameter, Value
@@ -24,7 +24,7 @@ class Configured:
     @classmethod
     def parameters(cls) -> dict[str, Parameter]:
         """The declaration of each setting."""
-        return _declared(cls)
+        return _declared(cast(type, cls))
 
     @classmethod
     def check_setting(cls, name: str, value: object) -> Value:
