@@ -59,7 +59,7 @@ class _Search:
         """The best score in each group, or NaN if it has none."""
         losses = np.full(size, np.nan)
         np.fmin.at(losses, groups, self.sign * self.scores)
-        return self.sign * losses
+        return np.asarray(self.sign * losses)
 
 
 @dataclass(frozen=True)

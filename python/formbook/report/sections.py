@@ -89,7 +89,7 @@ def _ratings(subject: Subject) -> Iterator[Section]:
     model, everyone, best = subject.model, subject.everyone, subject.active[:_IN_TABLE]
     lines = ["Best first."]
     if inactive := len(everyone) - len(subject.active):
-        lines.append(f"The {inactive:,} who have not played for long are only in the full table.")
+        lines.append(f"The {inactive:,} who are long inactive are only in the full table.")
     if isinstance(model, Ensemble):
         lines.append(f"The ratings are those of its member {type(model.rated_by_).__name__}.")
     if "group" in everyone.columns:
@@ -152,7 +152,8 @@ def _history(subject: Subject) -> Iterator[Section]:
         plots.history(table, subject.leaders(_IN_HISTORY), bands=False, **where)
 
     if games.has_times and len(np.unique(games.clock)) >= _FEWEST_TIMES:
-        yield Section("History", "How the leaders' ratings have moved.", plot=history)
+        text = "The leaders over time. The whole scale can drift, so read the gaps between lines."
+        yield Section("History", text, plot=history)
 
 
 def _network(subject: Subject) -> Iterator[Section]:
@@ -167,7 +168,7 @@ def _network(subject: Subject) -> Iterator[Section]:
 
 def _time_weights(subject: Subject) -> Iterator[Section]:
     settings = (member.learned.settings for member in weighted_models(subject.model))
-    if any(given["half_life"] is not None or given["season_weight"] < 1 for given in settings):
+    if any(given["half_life"] is not None or given["season_weight"] != 1 for given in settings):
         text = "How much a game counts in the fit, by its age."
         yield Section("Time weights", text, plot=partial(plots.time_weights, subject.model))
 
