@@ -131,6 +131,8 @@ def _backtest(subject: Subject) -> Iterator[Section]:
         f"The score is {metric}, and {'lower' if direction(metric) > 0 else 'higher'} is better.",
         "A difference of under two standard errors may well be luck.",
     ]
+    if is_rolling and not folds[0].walk:
+        lines.append("Nothing is learned within a fold; with --walk, it is.")
     if repr(model) != repr(type(model)()):
         lines.append("If the given settings were tuned on these games, the score flatters them.")
     yield Section("Backtest", " ".join(lines), scores)
@@ -157,10 +159,11 @@ def _history(subject: Subject) -> Iterator[Section]:
 
 
 def _network(subject: Subject) -> Iterator[Section]:
+    latest = "latest games" if subject.games.has_times else "last-listed games"
     if len(leaders := subject.leaders(_IN_NETWORK)) > 2:
         yield Section(
             "Schedule",
-            "The leaders, clockwise from the top, joined by their latest games with one another.",
+            f"The leaders, clockwise from the top, joined by their {latest} with one another.",
             plot=partial(plots.network, subject.model, leaders),
             size=NETWORK,
         )
