@@ -11,11 +11,11 @@ from formbook.errors import InputError, unknown, whole_number
 from formbook.tables import Table
 from formbook.tuning.candidates import Candidates, coded
 from formbook.tuning.objectives import Objective, objective_of
+from formbook.tuning.scoring import JournalPath
 from formbook.tuning.space import as_bounds, candidates_at
 from formbook.tuning.trials import Progress, open_trials
 from formbook.validation.evaluation import Metric
 from formbook.workers import threads_for_task
-from formbook.writing import PathLike
 
 Grid: TypeAlias = Mapping[str, Any] | Sequence[Mapping[str, Any]]
 _MOST_CANDIDATES = 20_000_000
@@ -33,7 +33,7 @@ def sweep(
     data: tuple[Any, Any] | None = None,
     maximize: bool = False,
     n_threads: int | None = None,
-    journal: PathLike | None = None,
+    journal: JournalPath = None,
     client: Any = None,
     progress: Progress | None = None,
 ) -> Table:

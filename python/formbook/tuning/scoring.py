@@ -1,5 +1,6 @@
 """Where tasks are run. Each place gives the same bits, so one can stand in for another."""
 
+import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import partial
@@ -13,8 +14,8 @@ from formbook.errors import InputError
 from formbook.tuning.candidates import Batch, Candidates, Outcome
 from formbook.tuning.objectives import Objective
 from formbook.workers import Workers, on_cluster, on_threads
-from formbook.writing import PathLike
 
+JournalPath: TypeAlias = str | os.PathLike[str] | None
 Scored: TypeAlias = Iterator[tuple[Array, Outcome]]
 Scorer: TypeAlias = Callable[[Candidates, Sequence[Array], bool], Scored]
 """Takes candidates, the rows of each run, and ``exact``. Yields whole runs' rows as they finish."""
@@ -24,7 +25,7 @@ _MOST_PARCELS_A_SECOND = 200  # Well within what one client and one scheduler ca
 
 
 @contextmanager
-def open_scorer(objective: Objective, client: Any, journal: PathLike | None) -> Iterator[Scorer]:
+def open_scorer(objective: Objective, client: Any, journal: JournalPath) -> Iterator[Scorer]:
     """The scorer for one call of ``sweep`` or ``tune``."""
     if client is not None and objective.at_once > 1:
         raise InputError("a cluster's workers decide how many calls run at once; drop n_threads")

@@ -11,8 +11,7 @@ from formbook.errors import InputError, warn
 from formbook.tables import Library, Table, to_table
 from formbook.tuning.candidates import Candidates, Kind, Outcome
 from formbook.tuning.objectives import Objective
-from formbook.tuning.scoring import Scorer, open_scorer
-from formbook.writing import PathLike
+from formbook.tuning.scoring import JournalPath, Scorer, open_scorer
 
 Progress: TypeAlias = Callable[[int, int], None]
 """Called with the number of candidates that are scored, and the most that there will be."""
@@ -101,7 +100,7 @@ def open_trials(
     most: int,
     *,
     client: Any,
-    journal: PathLike | None,
+    journal: JournalPath,
     progress: Progress | None,
 ) -> Iterator[Trials]:
     """The trials of one call. Ctrl-C within the block becomes ``Interrupted``."""
@@ -130,7 +129,7 @@ def _for_table(values: Array) -> Array:
     return np.array([None if value is None else str(value) for value in values], dtype=object)
 
 
-def _interruption(trials: Trials, journal: PathLike | None) -> Interrupted:
+def _interruption(trials: Trials, journal: JournalPath) -> Interrupted:
     has_failed = trials.failures.astype(bool)
     finished = np.flatnonzero(~np.isnan(trials.scores[: len(has_failed)]) | has_failed)
     error, message = Interrupted(), f"Stopped after {len(finished):,} candidate(s)."

@@ -12,12 +12,12 @@ from formbook.errors import ConvergenceError, InputError, some, unknown, whole_n
 from formbook.tables import Table
 from formbook.tuning.candidates import Candidates
 from formbook.tuning.objectives import Objective, objective_of
+from formbook.tuning.scoring import JournalPath
 from formbook.tuning.searches import METHODS, Brief, Search
 from formbook.tuning.space import Axis, Bounds, as_bounds, candidates_at
 from formbook.tuning.trials import Progress, Trials, open_trials
 from formbook.validation.evaluation import Metric
 from formbook.workers import threads_for_task
-from formbook.writing import PathLike
 
 _Model = TypeVar("_Model")
 
@@ -53,7 +53,7 @@ def tune(
     data: tuple[Any, Any] | None = None,
     maximize: bool = False,
     n_threads: int | None = None,
-    journal: PathLike | None = None,
+    journal: JournalPath = None,
     client: Any = None,
     progress: Progress | None = None,
 ) -> Tuning[_Model]:
