@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 
+#include <ctime>
 #include <mutex>
 
 #ifdef _OPENMP
@@ -12,19 +13,49 @@ namespace formbook {
 namespace {
 
 using namespace std::chrono_literals;
+using Clock = std::chrono::steady_clock;
 
 std::atomic<bool> threads_usable = true;  // NOLINT(*-non-const-global-variables): set by fork
 
 /// The calling thread must keep polling while the others finish, or Ctrl-C would go unseen.
 void wait_for(const std::atomic<std::size_t>& finished, std::size_t count, Interrupt& interrupt) {
-  const auto start = std::chrono::steady_clock::now();
+  const auto start = Clock::now();
   while (finished.load(std::memory_order_relaxed) < count) {
     interrupt.poll();
-    if (std::chrono::steady_clock::now() - start > 1ms) {
+    if (Clock::now() - start > 1ms) {
       std::this_thread::sleep_for(50us);
     }
   }
 }
+
+Clock::duration processor_time() {
+  timespec used{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
+  return std::chrono::seconds(used.tv_sec) + std::chrono::nanoseconds(used.tv_nsec);
+}
+
+/// On a busy machine, a short loop spends most of its time waiting for a thread that has lost its
+/// core. The caller then works alone for a while, which changes no result.
+class Crowding {
+ public:
+  [[nodiscard]] bool advises_working_alone() const { return Clock::now() < alone_until_; }
+
+  /// A loop of `count` items took `whole`. The caller did `done` of them, in the processor time
+  /// `own`. Long items are too uneven to judge by. If it did none, it had lost its own core.
+  void note(std::size_t count, Clock::duration whole, std::size_t done, Clock::duration own) {
+    if (done == 0 ? whole / count > kShortItem : own / done > kShortItem) {
+      return;
+    }
+    const Clock::duration lost = done == 0 ? whole : whole - Clock::duration(own * count / done);
+    if (lost > 1ms) {
+      alone_until_ = Clock::now() + std::min<Clock::duration>(16 * lost, 100ms);
+    }
+  }
+
+ private:
+  static constexpr auto kShortItem = 1ms;
+  Clock::time_point alone_until_;
+};
 
 }  // namespace
 
@@ -39,22 +70,39 @@ void Interrupt::poll() {
 }
 
 void Team::run(std::size_t count, const std::function<void(std::size_t)>& body) const {
-  std::atomic<std::size_t> next = 0;
-  std::atomic<std::size_t> finished = 0;
+  static thread_local Crowding crowding;
+  std::size_t first = 0;
+  for (; first < count && crowding.advises_working_alone(); ++first) {
+    poll();
+    body(first);
+  }
+  if (first == count) {
+    return;
+  }
+
+  std::atomic<std::size_t> next = first;
+  std::atomic<std::size_t> finished = first;
   std::exception_ptr failure;
   std::once_flag first_failure;
   const auto caller = std::this_thread::get_id();
+  const auto start = Clock::now();
+  const auto used_before = processor_time();
+  Clock::duration own_time{};
+  std::size_t own_items = 0;
 
   // The whole team joins even a short loop: libgomp ends the threads that a region leaves out.
   [[maybe_unused]] const int threads = threads_usable ? threads_ : 1;
 #pragma omp parallel num_threads(threads)
   try {
-    for (std::size_t item = next++; item < count; item = next++) {
+    std::size_t done = 0;
+    for (std::size_t item = next++; item < count; item = next++, ++done) {
       poll();
       body(item);
       ++finished;
     }
     if (std::this_thread::get_id() == caller) {
+      own_time = processor_time() - used_before;
+      own_items = done;
       wait_for(finished, count, *interrupt_);
     }
   } catch (...) {
@@ -64,6 +112,7 @@ void Team::run(std::size_t count, const std::function<void(std::size_t)>& body) 
   if (failure) {
     std::rethrow_exception(failure);
   }
+  crowding.note(count - first, Clock::now() - start, own_items, own_time);
 }
 
 #if defined(_OPENMP) && defined(_LIBGOMP_OMP_LOCK_DEFINED)
