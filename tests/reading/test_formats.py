@@ -235,3 +235,10 @@ if os.fork() == 0:
 os.wait()"""
     output = subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, text=True)
     assert output == "3 3 3\n"
+
+
+@pytest.mark.parametrize("above", ["// exported today", "```json"])
+def test_a_line_above_json_is_blamed_for_it(tmp_path, above):
+    (path := tmp_path / "games.json").write_text(above + '\n[{"winner": "A", "loser": "B"}]')
+    with pytest.raises(fb.InputError, match="line 1: this is not valid JSON"):
+        fb.read(path)

@@ -12,7 +12,7 @@ import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -85,7 +85,7 @@ class Opener:
         return [self._from_text(stream.text())]
 
     def _from_text(self, blocks: Iterator[bytes]) -> Sheet:
-        first = next(blocks, b"")
+        first = b"".join(islice(blocks, 2))  # A last line without its end is a block of its own.
         if records.is_json(first):
             return records.load(b"".join([first, *blocks]), self._choose)
         if pgn.is_pgn(first):

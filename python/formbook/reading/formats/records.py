@@ -13,7 +13,8 @@ from formbook.arrays import Array
 from formbook.errors import InputError, some
 from formbook.reading.cells import Choose, Column, Sheet, column_of
 
-_JSON = re.compile(rb'\s*(\{\s*["}]|\[\s*[\[{\]])')
+# A comment or a code fence above JSON must be blamed as such, and not taken for a CSV's title.
+_JSON = re.compile(rb'\s*(?:(?://|/\*|#|```)[^\n]*\n\s*)*(\{\s*["}]|\[\s*[\[{\]])')
 _TWO_LINES = re.compile(rb"\s*\{[^\n]*\}[ \t]*\n\s*\{")
 
 
