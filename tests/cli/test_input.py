@@ -105,9 +105,9 @@ def test_ids_keep_their_names_in_updates_and_forecasts(run):
 @pytest.mark.parametrize(
     ("files", "games"),
     [
-        ("'{}/atp/*.csv.gz'", "194,993"),
+        ("'{}/atp/*.csv.gz' -m kalman", "194,993"),
         ("{}/arena/human.json.gz", "26,919"),
-        ("{}/nba/nba_elo.csv.gz", "69,377"),
+        ("{}/nba/nba_elo.csv.gz -m massey", "69,377"),
         ("{}/pgn/2016_Candidates.pgn", "56"),
         ("{}/premier_league/epl0405.csv", "380"),
     ],

@@ -35,6 +35,18 @@ from formbook.registry import MODELS
         ("evaluate league.csv --kfold --folds 1", "need --folds 2 or more"),
         ("evaluate league.csv --folds 50", "use fewer folds, or --kfold"),
         ("evaluate league.csv --horizon 900", "leave no games to train on"),
+        ("rate league.csv -m auto --set ridge=1", "unknown Auto setting 'ridge'"),
+        ("rate league.csv -m blend --set weights=1,2,3", "3 weights for 2 models"),
+        ("rate league.csv -m blend --set models=elo --covariate home_score", "takes no covariates"),
+        ("rate league.csv --cluster date", "--cluster and --seed are for --bootstrap"),
+        ("rate league.csv --errors sandwich", "so it needs --interval"),
+        ("rate league.csv --bootstrap 9 --errors model", "without --bootstrap"),
+        ("rate league.csv --interval 95", "between 0 and 1"),
+        ("rate league.csv --anchor Nobody=3", "'Nobody' is not one of the competitors"),
+        ("rate league.csv -m massey --elo", "the Elo scale is for log-odds"),
+        ("compare league.csv -m elo,elk", "unknown model 'elk'"),
+        ("compare league.csv -m elo --metric margin_rmse", "needs a model that forecasts margins"),
+        ("compare league.csv -m elo --params elo", "both a model and a file"),
         ("sweep league.csv --grid ridge=1:5", "a range is LOW:HIGH:COUNT"),
         ("sweep league.csv --grid ridge=0:1:0.1", "a range is LOW:HIGH:COUNT"),
         ("sweep league.csv --grid ridge=0:1:3:log", "must lie above 0"),
@@ -77,7 +89,7 @@ def test_messages_speak_of_options_and_stay_text(refused, monkeypatch, python, c
 def test_massey_without_margins_suggests_another_model(refused):
     Path("few.csv").write_text("x,y,z\nAnn,Bo,1\n")
     message = refused("rate few.csv --a x --b y --result z -m massey")
-    assert message.endswith("use --model bradley-terry\n")
+    assert "use --model bradley-terry, or colley" in message
 
 
 @pytest.mark.parametrize("command", ["", *COMMANDS])

@@ -39,7 +39,7 @@ def odd_model():
     ],
 )
 def test_a_file_gets_its_suffixs_format_and_every_digit(run, games, name, read):
-    outcome = run(f"rate league.csv -o {name}")
+    outcome = run(f"rate league.csv -m bradley-terry -o {name}")
     assert outcome.out == ""
     assert f"Wrote 12 rows to {name}" in outcome.err
     expected = fb.BradleyTerry().fit(games).ratings().drop("last_played")

@@ -54,7 +54,9 @@ def test_a_file_on_standard_input_is_not_replaced(league):
 def test_a_closed_pipe_ends_quietly(league):
     reader, writer = os.pipe()
     os.close(reader)
-    done = formbook("rate league.csv", stdout=writer, env=os.environ | {"PYTHONUNBUFFERED": ""})
+    done = formbook(
+        "rate league.csv -m bradley-terry", stdout=writer, env=os.environ | {"PYTHONUNBUFFERED": ""}
+    )
     os.close(writer)
     assert done.returncode == 141
     assert done.stderr == "BradleyTerry() on 600 games of 12 competitors.\n"

@@ -13,7 +13,7 @@ from formbook.cli.activity import longest_rest
 
 def test_the_table_is_the_result_and_all_else_is_on_stderr(run):
     Path("few.csv").write_text("x,y,z\nAnn,Bo,1\nAnn,Bo,1\nBo,Ann,1\n")
-    outcome = run("rate few.csv --a x --b y --result z --set ridge=0")
+    outcome = run("rate few.csv --a x --b y --result z -m bradley-terry --set ridge=0")
     assert outcome.out.splitlines() == [
         "rank  competitor   rating  games",
         "----  ----------  -------  -----",
@@ -21,6 +21,11 @@ def test_the_table_is_the_result_and_all_else_is_on_stderr(run):
         "   2  Bo          -0.3466      3",
     ]
     assert outcome.err == "BradleyTerry(ridge=0) on 3 games of 2 competitors.\n"
+
+
+def test_games_without_a_result_are_counted(run):
+    Path("few.csv").write_text("a,b,result\nAnn,Bo,1\nAnn,Bo,n/a\nBo,Ann,0.5\n")
+    assert "Left out 1 game without a result." in run("rate few.csv").err
 
 
 def test_set_goes_on_top_of_params(run, games):
@@ -35,7 +40,7 @@ def test_set_goes_on_top_of_params(run, games):
 
 def test_at_gives_the_table_of_the_games_until_then(run, league):
     league.filter(pl.col("date") <= pl.date(2020, 5, 1)).write_csv("spring.csv")
-    assert run("rate league.csv --at 2020-05-01").out == run("rate spring.csv").out
+    assert run("rate league.csv --at 2020-04-29").out == run("rate spring.csv").out
 
 
 def test_a_saved_model_gives_the_same_table_and_can_be_updated(run, league):

@@ -2,14 +2,14 @@
 
 import formbook as fb
 from formbook.cli.messages import note
-from formbook.cli.options import Backtest, Files, ModelChoice, Output, Reading
+from formbook.cli.options import Backtest, BestChoice, Files, Output, Reading
 
 
 def evaluate(
-    files: Files, choice: ModelChoice, backtest: Backtest, output: Output, reading: Reading
+    files: Files, choice: BestChoice, backtest: Backtest, output: Output, reading: Reading
 ) -> None:
     """Backtest a model: its score on each fold, and their mean."""
-    model = choice.build()
+    model = choice.build(metric=backtest.metric)
     folds = backtest.split(reading.results(files, model))
     result = fb.evaluate(model, folds, backtest.metric)
 

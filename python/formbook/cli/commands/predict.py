@@ -6,6 +6,7 @@ import numpy as np
 import typer
 
 from formbook.arrays import Array
+from formbook.cli.blends import note_backtest
 from formbook.cli.files import Use
 from formbook.cli.messages import counted, note
 from formbook.cli.options import Fitting, Output, Reading
@@ -51,10 +52,11 @@ def predict(
 
     columns = _identity(fixtures, model) | {"expected": model.predict(fixtures)}
     columns |= zip(("p_win", "p_draw", "p_loss"), model.predict_proba(fixtures).T, strict=True)
-    if model.forecasts_margins:
+    if model.forecasts_margins and model.learned.games.margin is not None:
         columns["expected_margin"] = model.predict_margin(fixtures)
     fitting.keep(model)
     note(f"{model!r} on {counted(len(model.learned.games), 'game')}. Chances are for side a.")
+    note_backtest(model)
     output.write_columns(columns)
 
 

@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from formbook.cli.activity import longest_rest
+from formbook.cli.blends import note_backtest, rated_by, without_hindsight
+from formbook.cli.caveats import warn_of_newcomers, with_groups
 from formbook.cli.files import Use
 from formbook.cli.formats import as_frame
 from formbook.cli.messages import counted, note
@@ -43,14 +45,17 @@ def rate(
     """Rate the competitors, best first."""
     if not files and reading.options():
         raise InputError("there is no file of results for the reading options to apply to")
-    model = fitting.fit(files, leaderboard.with_cluster(reading))
+    model = fitting.fit(files, leaderboard.with_cluster(reading), leaderboard.needs(reading))
     games = model.learned.games
-    table = as_frame(
-        leaderboard.table(model, at if at is None or games.has_dates else as_value(at))
-    )
+    moment = at if at is None or games.has_dates else as_value(at)
+    shown = without_hindsight(model, moment)
+    rater = rated_by(shown)
+    table = with_groups(as_frame(leaderboard.table(rater, moment)), rater, moment)
     fitting.keep(model)
     size = f"{counted(len(games), 'game')} of {counted(len(model.skill_), 'competitor')}"
-    note(f"{model!r} on {size}." + (f" The table is as it stood at {at}." if at else ""))
+    whose = "" if rater is model else f" Ratings are those of its {rater.name} member."
+    note(f"{model!r} on {size}.{whose}" + (f" The table is as it stood at {at}." if at else ""))
+    note_backtest(shown)
 
     if output.is_table and "group" in table.columns and table["group"].n_unique() == 1:
         table = table.drop("group")
@@ -58,11 +63,13 @@ def rate(
     if output.is_display and not everyone:
         table, left_off = _shortened(table, games, top)
     table = table[:top]
+    if not leaderboard.min_games:
+        warn_of_newcomers(table, rater)
     if output.is_table:
         table = table if "rank" in table.columns else table.with_row_index("rank", offset=1)
         table = table.select("rank", *(name for name in table.columns if name != "rank"))
     output.write(table)
-    for line in leaderboard.coefficients(model) if at is None else []:
+    for line in leaderboard.coefficients(rater) if at is None else []:
         note(line)
     if left_off:
         note(f"Not shown: {', and '.join(left_off)}. --all shows everyone.")

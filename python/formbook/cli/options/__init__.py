@@ -1,13 +1,21 @@
 """The groups of options that commands share. A command takes one as a parameter."""
 
 from formbook.cli.options.backtest import Backtest
-from formbook.cli.options.model import Fitting, ModelChoice, SaveParams, save_params
+from formbook.cli.options.model import (
+    BestChoice,
+    Fitting,
+    ModelChoice,
+    SaveParams,
+    Threads,
+    save_params,
+)
 from formbook.cli.options.output import Output
 from formbook.cli.options.reading import Files, Reading
 from formbook.cli.options.running import Running
 
 __all__ = [
     "Backtest",
+    "BestChoice",
     "Files",
     "Fitting",
     "ModelChoice",
@@ -15,5 +23,6 @@ __all__ = [
     "Reading",
     "Running",
     "SaveParams",
+    "Threads",
     "save_params",
 ]

@@ -51,6 +51,18 @@ class Leaderboard:
         if self.bootstrap is not None and self.errors is not None:
             raise InputError("--errors is for --interval without --bootstrap")
 
+    def needs(self, reading: Reading) -> list[str]:
+        """The options given that call for one model with a known scale, errors and coefficients."""
+        given = {
+            "--interval": self.interval is not None,
+            "--errors": self.errors is not None,
+            "--bootstrap": self.bootstrap is not None,
+            "--anchor": self.anchor is not None,
+            "--elo": self.elo,
+            "--covariate": bool(reading.covariates),
+        }
+        return [option for option, is_given in given.items() if is_given]
+
     def with_cluster(self, reading: Reading) -> Reading:
         """The reading options, carrying the cluster column along."""
         if self.cluster is None or self.cluster in (*CLUSTER_FIELDS, *(reading.extra or ())):

@@ -11,6 +11,7 @@ import typer
 
 import formbook as fb
 from formbook.cli.files import Use
+from formbook.cli.messages import counted, note
 from formbook.cli.options.reading import Reading
 from formbook.cli.repeats import refuse_repeats
 from formbook.cli.values import as_value, assignments
@@ -19,7 +20,9 @@ from formbook.models import Model
 from formbook.registry import MODELS, model_named
 from formbook.writing import as_path, replacing
 
-DEFAULT_MODEL = "bradley-terry"
+DEFAULT_MODEL = "auto"
+PLAIN_MODEL = "bradley-terry"
+"""The default wherever one model's settings, errors or coefficients are wanted."""
 
 _option = partial(typer.Option, rich_help_panel="Model")
 
@@ -38,20 +41,26 @@ def _limit_threads(threads: int | None) -> int | None:
     return threads
 
 
+Threads: TypeAlias = Annotated[
+    int | None,
+    _option(
+        "--threads",
+        metavar="N",
+        min=1,
+        callback=_limit_threads,
+        help="Results do not depend on it.",
+        show_default="all cores",
+    ),
+]
+
+_name = partial(_option, "--model", "-m", metavar="NAME", help=f"{', '.join(MODELS)}.")
+
+
 @dataclass(frozen=True)
 class ModelChoice:
-    """An unfitted model."""
+    """An unfitted model, by default one with settings to search."""
 
-    model: Annotated[
-        str | None,
-        _option(
-            "--model",
-            "-m",
-            metavar="NAME",
-            help=f"{', '.join(MODELS)}.",
-            show_default=DEFAULT_MODEL,
-        ),
-    ] = None
+    model: Annotated[str | None, _name(show_default=PLAIN_MODEL)] = None
     settings: Annotated[
         list[str] | None,
         _option(
@@ -65,30 +74,44 @@ class ModelChoice:
         _option(metavar="FILE", help="The model and settings that --save-params wrote."),
         Use.READ,
     ] = None
-    n_threads: Annotated[
-        int | None,
-        _option(
-            "--threads",
-            metavar="N",
-            min=1,
-            callback=_limit_threads,
-            help="Results do not depend on it.",
-            show_default="all cores",
-        ),
-    ] = None
+    n_threads: Threads = None
 
-    def build(self) -> Model:
-        """The model, with ``--set`` on top of ``--params``."""
+    def build(self, *, metric: str | None = None, needs: Sequence[str] = ()) -> Model:
+        """The model, with ``--set`` on top of ``--params``.
+
+        Args:
+            metric: What it will be judged by, for a model that can aim at that.
+            needs: The options that were given, and that want ``PLAIN_MODEL`` as their default.
+        """
         saved = _read_params(self.params) if self.params is not None else {}
-        name = str(saved.pop("model", DEFAULT_MODEL if self.model is None else self.model))
+        given = {key: as_value(text) for key, text in assignments("--set", self.settings).items()}
+        named = saved.pop("model", self.model)
+        name = self._default([*saved | given], needs) if named is None else str(named)
         if self.model is not None and model_named(self.model) is not model_named(name):
             raise InputError(f"{self.params} holds settings for {name}, not for {self.model}")
-        given = {key: as_value(text) for key, text in assignments("--set", self.settings).items()}
-        return model_named(name)().set_params(**saved | given)
+        model = model_named(name)()
+        aim = {"metric": metric} if metric and "metric" in model.parameters() else {}
+        return model.set_params(**aim | saved | given)
+
+    def _default(self, settings: Sequence[str], needs: Sequence[str]) -> str:
+        return PLAIN_MODEL
 
 
 @dataclass(frozen=True)
-class Fitting(ModelChoice):
+class BestChoice(ModelChoice):
+    """An unfitted model, by default the one that forecasts best."""
+
+    model: Annotated[str | None, _name(show_default=DEFAULT_MODEL)] = None
+
+    def _default(self, settings: Sequence[str], needs: Sequence[str]) -> str:
+        own = model_named(DEFAULT_MODEL).parameters()
+        if reasons := [*needs, *(name for name in settings if name not in own)]:
+            note(f"Using {PLAIN_MODEL} in place of {DEFAULT_MODEL}, for {', '.join(reasons)}.")
+        return PLAIN_MODEL if reasons else DEFAULT_MODEL
+
+
+@dataclass(frozen=True)
+class Fitting(BestChoice):
     """A fitted model, from games, from a saved one, or from both."""
 
     load: Annotated[
@@ -102,29 +125,33 @@ class Fitting(ModelChoice):
         Use.WRITE,
     ] = None
 
-    def build(self) -> Model:
+    def build(self, *, metric: str | None = None, needs: Sequence[str] = ()) -> Model:
         """The chosen model, or the loaded one."""
         if self.load is None:
-            return super().build()
+            return super().build(metric=metric, needs=needs)
         if self.model or self.settings or self.params:
             raise InputError(
                 "--load brings its own settings; leave out --model, --set and --params"
             )
         return fb.load(self.load)
 
-    def fit(self, files: Sequence[str] | None, reading: Reading) -> Model:
+    def fit(
+        self, files: Sequence[str] | None, reading: Reading, needs: Sequence[str] = ()
+    ) -> Model:
         """Fit the model to the files, or update a loaded one with them."""
-        model = self.build()
+        model = self.build(needs=needs)
         is_fitted = hasattr(model, "learned")
         if not files and not is_fitted:
             raise InputError("give a file of results, or a fitted model with --load")
         if not files:
             return model
+        games = (reading.later_results if is_fitted else reading.results)(files, model)
+        if unplayed := int((~games.played).sum()):
+            note(f"Left out {counted(unplayed, 'game')} without a result.")
         if not is_fitted:
-            return model.fit(reading.results(files, model))
-        new_games = reading.later_results(files, model)
-        refuse_repeats(model.learned.games, new_games)
-        return model.update(new_games)
+            return model.fit(games)
+        refuse_repeats(model.learned.games, games)
+        return model.update(games)
 
     def keep(self, model: Model) -> None:
         """Save the model, if that was asked for."""

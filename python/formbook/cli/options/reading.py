@@ -11,7 +11,7 @@ import formbook as fb
 from formbook.cli.files import Use
 from formbook.cli.values import as_value
 from formbook.errors import InputError
-from formbook.games import Games
+from formbook.games import Games, Origin
 from formbook.models import Model
 from formbook.models.compiled import CompiledModel
 from formbook.sources import as_games
@@ -108,11 +108,10 @@ class Reading:
             given["coding"] = dict(map(_coded, ",".join(self.coding).split(",")))
         return given
 
-    def results(self, files: Sequence[str], model: Model) -> Games:
-        """Read games for a model to learn from."""
-        reads_covariates = not isinstance(model, CompiledModel) or "covariates" in model.reads
-        if self.covariates and not reads_covariates:
-            raise InputError(f"{model.name} takes no covariates; leave out --covariate")
+    def results(self, files: Sequence[str], *models: Model) -> Games:
+        """Read games for models to learn from."""
+        if self.covariates and not any(map(_takes_covariates, models)):
+            raise InputError(f"{models[0].name} takes no covariates; leave out --covariate")
         return fb.read(list(files), **self.options())
 
     def later_results(self, files: Sequence[str], model: Model) -> Games:
@@ -123,15 +122,27 @@ class Reading:
         # Unlike fixtures, results are screened: a game that is listed for each side counts once.
         games = fb.read(list(files), **options | self.options())
         lacks_ids = model.learned.games.contents.names and not games.contents.names
-        return self.fixtures(files, model) if lacks_ids else as_games(games, model.origin)
+        if lacks_ids:
+            return as_games(list(files), self._origin(model), every_row=False)
+        return as_games(games, model.origin)
 
     def fixtures(self, files: Sequence[str], model: Model) -> Games:
         """Read every row, as a fitted model's games were read but for these options."""
+        return as_games(list(files), self._origin(model))
+
+    def _origin(self, model: Model) -> Origin:
         given, earlier = self.options(), model.origin.options
         if "aliases" in given or "merge_case" in given:
             raise InputError("a saved model has its own names; leave out --aliases and --keep-case")
         options = {**earlier, "read": earlier.get("read", {}) | given}
-        return as_games(list(files), replace(model.origin, options=options))
+        return replace(model.origin, options=options)
+
+
+def _takes_covariates(model: Model) -> bool:
+    if isinstance(model, CompiledModel):
+        return "covariates" in model.reads
+    members: Any = model.settings().get("models")
+    return members is None or any(map(_takes_covariates, members))
 
 
 def _coded(item: str) -> tuple[str, float | None]:
