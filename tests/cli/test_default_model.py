@@ -12,6 +12,7 @@ def test_rate_shows_a_named_member_and_the_backtest(run, games):
     assert outcome.column("rating") == model.rated_by_.ratings()["rating"].to_list()
     assert f"Ratings are those of its {model.rated_by_.name} member." in outcome.err
     assert model.report().summary in outcome.err
+    assert "Recent form counts most" in outcome.err
 
 
 def test_too_few_games_for_a_backtest_are_still_rated(run, league):

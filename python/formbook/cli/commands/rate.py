@@ -18,6 +18,7 @@ from formbook.cli.values import as_value
 from formbook.columns import as_clock
 from formbook.errors import InputError
 from formbook.games import Games
+from formbook.models.online import OnlineModel
 
 if TYPE_CHECKING:
     import polars as pl
@@ -56,6 +57,8 @@ def rate(
     whose = "" if rater is model else f" Ratings are those of its {rater.name} member."
     note(f"{model!r} on {size}.{whose}" + (f" The table is as it stood at {at}." if at else ""))
     note_backtest(shown)
+    if rater is not model and isinstance(rater, OnlineModel):
+        note("Recent form counts most. --model bradley-terry weighs all the games alike.")
 
     if output.is_table and "group" in table.columns and table["group"].n_unique() == 1:
         table = table.drop("group")
