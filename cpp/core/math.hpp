@@ -89,20 +89,46 @@ inline constexpr auto kAtanh = [] {
   return coefficient;
 }();
 
+inline constexpr double kLn2Head = 0.693145751953125;  // Few bits, so that n times it is exact.
+inline constexpr double kLn2Tail = 1.42860682030941723212e-6;
+
+/// 2^(i / 64), by Taylor's series.
+inline constexpr auto kRootsOfTwo = [] {
+  std::array<double, 64> roots{};
+  for (std::size_t i = 0; i < roots.size(); ++i) {
+    long double sum = 1;
+    for (int power = 24; power > 0; --power) {
+      sum = 1 + (sum * std::numbers::ln2_v<long double> * static_cast<long double>(i) / 64 / power);
+    }
+    roots[i] = static_cast<double>(sum);
+  }
+  return roots;
+}();
+
 }  // namespace series
 
-inline double exp(double x) { return std::exp(clamp(x, -kExpLimit<double>, kExpLimit<double>)); }
+/// exp(x) = 2^(n / 64) exp(rest). Calling the library's would spill a kernel's registers each time.
+inline double exp(double x) {
+  x = clamp(x, -kExpLimit<double>, kExpLimit<double>);
+  const double rounded = (x * (64 * std::numbers::log2e)) + series::kRounder<double>;
+  const double n = rounded - series::kRounder<double>;
+  const double rest = x - (n * (series::kLn2Head / 64)) - (n * (series::kLn2Tail / 64));
+  const auto bits = std::bit_cast<std::uint64_t>(rounded);
+  const auto root = std::bit_cast<std::uint64_t>(series::kRootsOfTwo[bits % 64]);
+  const auto scale = std::bit_cast<double>(root + ((bits / 64) << series::kMantissaBits<double>));
+  const double square = rest * rest;
+  const double higher = 0.5 + (rest * (1.0 / 6)) + (square * ((1.0 / 24) + (rest * (1.0 / 120))));
+  return scale + (scale * (rest + (square * higher)));
+}
 
 /// exp(x) = 2^n exp(rest), with |rest| <= ln(2) / 2.
 template <Vector V>
 V exp(V x) {
-  constexpr double kLn2Head = 0.693145751953125;  // Few bits, so that n times it is exact.
-  constexpr double kLn2Tail = 1.42860682030941723212e-6;
   constexpr std::size_t kTerms = std::is_same_v<V, Lanes> ? 8 : 14;
   x = clamp(x, -kExpLimit<V>, kExpLimit<V>);
   const V rounded = x * splat<V>(std::numbers::log2e) + series::kRounder<V>;
   const V n = rounded - series::kRounder<V>;
-  const V rest = x - n * splat<V>(kLn2Head) - n * splat<V>(kLn2Tail);
+  const V rest = x - n * splat<V>(series::kLn2Head) - n * splat<V>(series::kLn2Tail);
   const auto exponent =
       std::bit_cast<Mask<V>>(rounded) - std::bit_cast<Mask<V>>(splat<V>(series::kRounder<V>));
   const auto two_to_n = std::bit_cast<Mask<V>>(splat<V>(1)) + exponent * series::kExponentUnit<V>;

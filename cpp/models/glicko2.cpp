@@ -24,9 +24,10 @@ class Glicko2 {
       : tau_squared_(square(settings["tau"])),
         period_(settings["period"], 1),
         home_(settings["home_advantage"] * kPoint) {
-    const Player newcomer{.variance = square(settings["initial_deviation"] * kPoint),
-                          .drift = square(settings["volatility"]),
-                          .length = splat<Real>(1)};
+    Player newcomer{.variance = square(settings["initial_deviation"] * kPoint),
+                    .drift = square(settings["volatility"]),
+                    .length = splat<Real>(1)};
+    newcomer.g = attenuation(newcomer.variance);
     players_.assign(shape.competitors, newcomer);
     most_variance_ = max(newcomer.variance, square(splat<Real>(kUnratedDeviation) * kPoint));
     most_drift_ = newcomer.drift * splat<Real>(square(kMostVolatilityGrowth));
@@ -40,8 +41,8 @@ class Glicko2 {
     Player& b = open_period(game.b);
     const Real home = splat<Real>(game.home());
     const Real lead = a.mean - b.mean + (period_home_ * home);
-    const Real g_a = attenuation(a.variance);
-    const Real g_b = attenuation(b.variance);
+    const Real g_a = a.g;
+    const Real g_b = b.g;
     const Real expected_a = sigmoid(g_b * lead);
     const Real expected_b = sigmoid(-g_a * lead);
     const Evidence<Real> for_a = a.add(g_b, expected_a, game.result(), game.weight());
@@ -78,6 +79,7 @@ class Glicko2 {
     archive.by_competitor("length", players_, &Player::length);
     archive.by_competitor("information", players_, &Player::information);
     archive.by_competitor("surprise", players_, &Player::surprise);
+    archive.by_competitor("g", players_, &Player::g);
     archive.shared("period_home", period_home_);
     home_.keep(archive, "home_advantage");
     draws_.keep(archive);
@@ -97,12 +99,13 @@ class Glicko2 {
     Real length{};       ///< Of the period: 1, or less if it came sooner than `period`.
     Real information{};  ///< I
     Real surprise{};     ///< S
+    Real g{};            ///< For opponents.
 
     /// Adds a game to the sums, and returns its share of them.
-    Evidence<Real> add(Real g, Real expected, double y, double weight) {
+    Evidence<Real> add(Real opponent_g, Real expected, double y, double weight) {
       const Evidence<Real> plain = logistic_evidence(expected, y, weight);
-      const Evidence<Real> share{.slope = g * plain.slope,
-                                 .information = g * g * plain.information};
+      const Evidence<Real> share{.slope = opponent_g * plain.slope,
+                                 .information = square(opponent_g) * plain.information};
       surprise += share.slope;
       information += share.information;
       return share;
@@ -125,6 +128,7 @@ class Glicko2 {
       player = closed(player);
       player.length = min(periods, splat<Real>(1));
       player.variance = after_idling(player, periods - player.length);
+      player.g = attenuation(player.variance);
     }
     return player;
   }

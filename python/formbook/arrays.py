@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from formbook import _core
+from formbook.runtime import thread_count
 
 Array: TypeAlias = NDArray[Any]
 Floats: TypeAlias = NDArray[np.float64]
@@ -42,6 +43,11 @@ def factorise_rows(rows: Array) -> tuple[Codes, Array]:
         np.ascontiguousarray(rows).view(np.uint8).reshape(len(rows), -1)
     )
     return numbers.view(np.int32), first
+
+
+def scan_threads(column: Array) -> int:
+    """The threads for one pass over a column, which is about a tenth of a fit's work."""
+    return thread_count(work=len(column) / 10)
 
 
 def is_sorted(values: Array) -> bool:

@@ -8,10 +8,10 @@ from typing import NoReturn
 import numpy as np
 
 from formbook import _core
-from formbook.arrays import Array, Flags, Floats, factorise
+from formbook.arrays import Array, Flags, Floats, factorise, scan_threads
 from formbook.errors import CellError, InputError
 from formbook.labels import as_label
-from formbook.runtime import engine, thread_count
+from formbook.runtime import engine
 
 LARGEST = 1e100
 """Sums of squares of numbers up to this size stay finite."""
@@ -57,9 +57,7 @@ def numbers(
     if column.dtype.kind not in "biuf":
         column = _convert_each(name, column, _number, np.float64, "is not a number")
     floats = column.astype(np.float64, copy=False)
-    copy, lowest, highest, missing = _core.copy_numbers(
-        engine(), floats, thread_count(work=len(column))
-    )
+    copy, lowest, highest, missing = _core.copy_numbers(engine(), floats, scan_threads(column))
     if lowest < -LARGEST or highest > LARGEST:
         refuse(name, column, np.abs(copy) > LARGEST, "is too large; give a finite number")
     if lowest < low or highest > high:
@@ -72,7 +70,7 @@ def numbers(
 
 def results_of(margins: Floats) -> tuple[Floats, int]:
     """The result that each margin implies, and how many are missing."""
-    return _core.results_of_margins(engine(), margins, thread_count(work=len(margins)))
+    return _core.results_of_margins(engine(), margins, scan_threads(margins))
 
 
 def venues(column: Array) -> Array:

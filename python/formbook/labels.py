@@ -9,9 +9,9 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from formbook import _core
-from formbook.arrays import Array, Codes, factorise, frozen
+from formbook.arrays import Array, Codes, factorise, frozen, scan_threads
 from formbook.errors import CellError
-from formbook.runtime import engine, thread_count
+from formbook.runtime import engine
 
 Label: TypeAlias = int | str
 
@@ -114,9 +114,7 @@ def encode(a: Array, b: Array) -> Sides:
     """Give codes to two columns of labels."""
     if np.can_cast(a.dtype, np.int64) and np.can_cast(b.dtype, np.int64) and a.dtype != bool:
         a, b = a.astype(np.int64, copy=False), b.astype(np.int64, copy=False)
-        code_a, code_b, highest, self_plays = _core.copy_sides(
-            engine(), a, b, thread_count(work=len(a))
-        )
+        code_a, code_b, highest, self_plays = _core.copy_sides(engine(), a, b, scan_threads(a))
         if highest <= 2 * len(a) and not self_plays:
             return Sides(Labels(np.arange(highest + 1)), code_a, code_b)
     if a.dtype.kind != b.dtype.kind:
