@@ -19,8 +19,8 @@ import polars as pl
 
 import formbook as fb
 from bench.harness import duration, machine, print_table
+from formbook.catalogue import MODELS
 from formbook.models.compiled import CompiledModel
-from formbook.registry import MODELS
 
 SIZES = {
     "400": (20, 400),

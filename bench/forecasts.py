@@ -16,8 +16,8 @@ import formbook as fb
 from bench import protocols
 from bench.harness import machine, print_table
 from bench.protocols import PROTOCOLS, Protocol
+from formbook.catalogue import MODELS
 from formbook.models.compiled import CompiledModel
-from formbook.registry import MODELS
 
 BLANK = "-"
 

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
+from formbook.catalogue import MODELS
 from formbook.models.compiled import CompiledModel
 from formbook.models.parameters import Parameter
-from formbook.registry import MODELS
 
 _INTRODUCTION = """# Settings
 

@@ -14,7 +14,7 @@ import pytest
 
 import formbook as fb
 from formbook import storage
-from formbook.registry import MODELS
+from formbook.catalogue import MODELS
 from tests.fixtures.make_saved_models import simulated_games
 
 GAMES = simulated_games()

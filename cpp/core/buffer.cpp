@@ -36,11 +36,11 @@ std::size_t size_class(std::size_t bytes) {
 
 /// Blocks from recent fits. Faulting in fresh pages would take a third of a small fit's time.
 ///
-/// Nobody waits for its lock, so neither a busy server nor a fork can be held up by it.
+/// Nobody waits long for its lock, so neither a busy server nor a fork can be held up by it.
 class Spares {
  public:
   void* take(std::size_t bytes) {
-    const std::unique_lock lock(mutex_, std::try_to_lock);
+    const std::unique_lock lock = brief_lock();
     if (!lock) {
       return nullptr;
     }
@@ -55,7 +55,7 @@ class Spares {
   }
 
   bool keep(void* start, std::size_t bytes) {
-    const std::unique_lock lock(mutex_, std::try_to_lock);
+    const std::unique_lock lock = brief_lock();
     if (!lock) {
       return false;
     }
@@ -68,6 +68,14 @@ class Spares {
   }
 
  private:
+  /// Each miss adds a block to the spares, so a long sweep would creep up to their limit.
+  std::unique_lock<std::mutex> brief_lock() {
+    std::unique_lock lock(mutex_, std::defer_lock);
+    for (int tries = 0; tries < 20'000 && !lock.try_lock(); ++tries) {
+    }
+    return lock;
+  }
+
   struct Block {
     void* start;
     std::size_t bytes;

@@ -47,7 +47,7 @@ Outcome<Real> run(Solver& solver, const Block<Real>& block, const Games& test, s
                   std::size_t last) {
   // A score must be right to 1e-5, and errors in ratings average out over the test games.
   Settings<Real> shared = block.rounds.front().settings;
-  shared.lane_tolerance = min(1.5e-6 * std::sqrt(static_cast<double>(test.size())), 1e-4);
+  shared.lane_tolerance = min(1.5e-6 * std::sqrt(static_cast<double>(test.size())), 7e-5);
   const Outcome<Real> outcome = solver.fit(shared);
   for (const auto& [settings, sink] : block.rounds) {
     const auto forecast = solver.forecaster(settings, block.needs_draws);

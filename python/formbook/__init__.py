@@ -4,7 +4,6 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from formbook._core import version as __version__
-from formbook.ensemble import Auto, Blend, Stack, compare, features
 from formbook.errors import (
     ConvergenceError,
     FormbookWarning,
@@ -28,7 +27,6 @@ from formbook.models import (
     WholeHistory,
 )
 from formbook.simulation import League, simulate_league
-from formbook.tuning import Interrupted, Tuning, sweep, tune
 from formbook.validation import (
     Evaluation,
     Fold,
@@ -41,10 +39,12 @@ from formbook.validation import (
 )
 
 if TYPE_CHECKING:
-    from formbook import contests
+    from formbook import contests, plots
     from formbook.contests import sharpen
+    from formbook.ensemble import Auto, Blend, Stack, compare, features
     from formbook.reading import inspect, read
     from formbook.storage import load, save
+    from formbook.tuning import Interrupted, Tuning, sweep, tune
     from formbook.tuning.journal import read_journal
 
 __all__ = [
@@ -83,6 +83,7 @@ __all__ = [
     "inspect",
     "kfold",
     "load",
+    "plots",
     "read",
     "read_journal",
     "rolling_folds",
@@ -95,12 +96,14 @@ __all__ = [
     "walk_forward",
 ]
 
-# These need libraries that are slow to import, so they load on first use.
+# These are slow to import, so they load on first use.
 _LAZY = {
     "contests": ("sharpen",),
+    "ensemble": ("Auto", "Blend", "Stack", "compare", "features"),
     "plots": (),
     "reading": ("inspect", "read"),
     "storage": ("load", "save"),
+    "tuning": ("Interrupted", "Tuning", "sweep", "tune"),
     "tuning.journal": ("read_journal",),
 }
 

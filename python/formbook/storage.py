@@ -16,12 +16,12 @@ import numpy as np
 
 from formbook import _core
 from formbook.arrays import Array, factorise, frozen
+from formbook.catalogue import MODELS
 from formbook.errors import InputError, some
 from formbook.games import Games, Origin, from_contents
 from formbook.labels import Labels, Sides
 from formbook.models.base import Model, as_model
 from formbook.models.learned import Convergence, Learned
-from formbook.registry import MODELS
 from formbook.tables import Library
 from formbook.writing import PathLike, as_path, replacing
 

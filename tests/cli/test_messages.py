@@ -2,9 +2,9 @@ from pathlib import Path
 
 import pytest
 
+from formbook.catalogue import MODELS
 from formbook.cli.app import COMMANDS
 from formbook.errors import InputError, warn
-from formbook.registry import MODELS
 
 
 @pytest.mark.parametrize(

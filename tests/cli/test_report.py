@@ -9,7 +9,7 @@ import polars as pl
 import pytest
 
 import formbook as fb
-from formbook.registry import MODELS
+from formbook.catalogue import MODELS
 
 
 def page():

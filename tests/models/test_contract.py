@@ -11,9 +11,9 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import formbook as fb
 from formbook import _core
+from formbook.catalogue import MODELS
 from formbook.models.batch import BatchModel
 from formbook.models.compiled import CompiledModel
-from formbook.registry import MODELS
 from tests.leagues import changed, football, skills, swapped
 
 GAMES = football()
@@ -263,7 +263,7 @@ def test_memory_is_linear_in_a_ring():
     script = """
         import resource, numpy as np, formbook as fb
         from formbook.models.compiled import CompiledModel
-        from formbook.registry import MODELS
+        from formbook.catalogue import MODELS
         a, rng = np.arange(100_000), np.random.default_rng(0)
         goals = rng.poisson(1.5, (2, len(a)))
         ring = fb.Games(a, np.roll(a, 1), score_a=goals[0], score_b=goals[1])

@@ -7,8 +7,8 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import formbook as fb
+from formbook.catalogue import MODELS
 from formbook.models.compiled import CompiledModel
-from formbook.registry import MODELS
 from tests.leagues import changed, football, written
 
 pytestmark = pytest.mark.filterwarnings("ignore:the competitors form")

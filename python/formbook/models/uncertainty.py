@@ -39,6 +39,12 @@ class Difference:
     estimate: float
     std_error: float
 
+    def __repr__(self) -> str:
+        return (
+            f"Difference(estimate={self.estimate:.4g}, std_error={self.std_error:.4g}, "
+            f"chance_better={self.chance_better:.3f})"
+        )
+
     @property
     def chance_better(self) -> float:
         """The chance that the first is truly the better. It is not the chance of winning a game."""

@@ -9,6 +9,7 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 
 from formbook.errors import ConvergenceError, InputError, some, unknown, whole_number
+from formbook.models.base import Model
 from formbook.tables import Table
 from formbook.tuning.candidates import Candidates
 from formbook.tuning.objectives import Objective, objective_of
@@ -37,6 +38,12 @@ class Tuning(Generic[_Model]):
     metric: str
     trials: Table = field(repr=False)
     """Every candidate in the order tried, with its score."""
+
+    def __repr__(self) -> str:
+        best = self.model if isinstance(self.model, Model) else self.params
+        return (
+            f"<Tuning: {self.metric} {self.score:.5g} after {len(self.trials):,} trials; {best!r}>"
+        )
 
 
 def tune(
