@@ -35,7 +35,7 @@ def test_evaluate_says_when_each_fold_was(run, games):
 def test_games_without_times_get_shuffled_folds(run, league):
     league.drop("date").write_csv("untimed.csv")
     games = fb.read("untimed.csv")
-    outcome = run("evaluate untimed.csv -f json")
+    outcome = run("evaluate untimed.csv -m bradley-terry -f json")
     assert "the folds are shuffled" in outcome.err
     assert outcome.column("score")[-1] == fb.evaluate(fb.BradleyTerry(), fb.kfold(games)).score
     assert run("evaluate untimed.csv --folds 2 --horizon 50 -f json").column("trained")[0] == 500

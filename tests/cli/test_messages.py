@@ -38,7 +38,7 @@ from formbook.errors import InputError, warn
         ("rate league.csv -m auto --set ridge=1", "unknown Auto setting 'ridge'"),
         ("rate league.csv -m blend --set weights=1,2,3", "3 weights for 2 models"),
         ("rate league.csv -m blend --set models=elo --covariate home_score", "takes no covariates"),
-        ("rate league.csv --cluster date", "--cluster and --seed are for --bootstrap"),
+        ("rate league.csv --cluster date", "and --scheduler are for --bootstrap"),
         ("rate league.csv --errors sandwich", "so it needs --interval"),
         ("rate league.csv --bootstrap 9 --errors model", "without --bootstrap"),
         ("rate league.csv --interval 95", "between 0 and 1"),

@@ -54,6 +54,9 @@ class Report:
             ]
         )
 
+    def __repr__(self) -> str:
+        return str(self)
+
 
 def report_on(
     members: Sequence[Model], forecasts: Floats, mixture: Mixture, rehearsal: Rehearsal, metric: str

@@ -105,6 +105,10 @@ def search_space(
             )
             if matters and (axis := _default_axis(search, training, settings[name])):
                 axes[name] = axis
+    if not axes and not any(parameter.search for parameter in declared.values()):
+        raise InputError(
+            f"{type(model).__name__} has no settings to search; it makes its own choices"
+        )
     if not axes:
         raise InputError("there is nothing to tune: every setting that could matter is fixed")
     return {name: axes[name] for name in declared if name in axes}

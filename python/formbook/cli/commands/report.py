@@ -7,14 +7,14 @@ import typer
 
 from formbook.cli.files import Use
 from formbook.cli.messages import note
-from formbook.cli.options import Backtest, Files, ModelChoice, Reading
+from formbook.cli.options import Backtest, BestChoice, Files, Reading
 from formbook.validation.metrics import check_metric, scorable_games
 from formbook.writing import replacing
 
 
 def report(
     files: Files,
-    choice: ModelChoice,
+    choice: BestChoice,
     backtest: Backtest,
     reading: Reading,
     path: Annotated[
@@ -28,7 +28,7 @@ def report(
     """Write one web page with the ratings, a backtest and plots."""
     from formbook.report import Subject, as_html, sections_on
 
-    model = choice.build()
+    model = choice.build(metric=backtest.metric)
     check_metric(model, backtest.metric)
     games = reading.results(files, model)
     scorable_games(games, backtest.metric)

@@ -9,6 +9,7 @@ import typer
 import formbook as fb
 from formbook.cli.formats import as_frame
 from formbook.cli.options.reading import Reading
+from formbook.cli.options.running import Scheduler, dask_client
 from formbook.cli.values import as_value
 from formbook.errors import InputError
 from formbook.games import as_moment
@@ -39,6 +40,7 @@ class Leaderboard:
         _option(metavar="COLUMN", help="For --bootstrap: games that stand or fall together."),
     ] = None
     seed: Annotated[int | None, _option(metavar="N", help="For --bootstrap.")] = None
+    scheduler: Scheduler = None
     elo: Annotated[bool, _option("--elo", metavar="", help="Show log-odds as Elo points.")] = False
     anchor: Annotated[
         str | None, _option(metavar="NAME=RATING", help="Pin one competitor's rating.")
@@ -46,8 +48,8 @@ class Leaderboard:
     min_games: Annotated[int, _option(metavar="N", help="Leave out those with fewer games.")] = 0
 
     def __post_init__(self) -> None:
-        if self.bootstrap is None and (self.cluster is not None or self.seed is not None):
-            raise InputError("--cluster and --seed are for --bootstrap")
+        if self.bootstrap is None and {self.cluster, self.seed, self.scheduler} != {None}:
+            raise InputError("--cluster, --seed and --scheduler are for --bootstrap")
         if self.bootstrap is not None and self.errors is not None:
             raise InputError("--errors is for --interval without --bootstrap")
 
@@ -82,15 +84,11 @@ class Leaderboard:
         if at is not None:
             games = games[games.clock <= as_moment("at", at, games)]
         level = 0.95 if self.interval is None else self.interval
-        return fb.bootstrap(
-            model,
-            games,
-            self.bootstrap,
-            self.seed or 0,
-            cluster=self.cluster,
-            interval=level,
-            **shown,
-        )
+        shown |= {"cluster": self.cluster, "interval": level}
+        with dask_client(self.scheduler) as client:
+            return fb.bootstrap(
+                model, games, self.bootstrap, self.seed or 0, client=client, **shown
+            )
 
     def coefficients(self, model: Model) -> list[str]:
         """A line for the home term and each covariate, if covariates or errors were asked for."""
