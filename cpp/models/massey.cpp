@@ -41,14 +41,17 @@ class Massey {
       });
     }
     Objective<Real> objective;
-    const Outcome<Real> outcome = linear_.fit(settings, objective, unit_, x);
-    slope_ = settings.value_or(
-        "slope", any(is_nan(settings["slope"])) ? fit_slope(settings, x, any(cap > 0)) : Real{});
-    return outcome;
+    softened_ = any(cap > 0);
+    fitted_slope_.reset();
+    return linear_.fit(settings, objective, unit_, x);
   }
 
-  [[nodiscard]] Link<Real> link(const Settings<Real>& settings, const Column<Real>& x) const {
-    const Real slope = slope_ * settings["scale"];
+  Link<Real> link(const Settings<Real>& settings, const Column<Real>& x) {
+    if (!fitted_slope_ && any(is_nan(settings["slope"]))) {
+      fitted_slope_ = fit_slope(settings, x);
+    }
+    const Real slope =
+        settings["scale"] * settings.value_or("slope", fitted_slope_.value_or(Real{}));
     return linear_.link(settings, x, slope, slope);
   }
 
@@ -85,8 +88,7 @@ class Massey {
   ///
   /// Ratings flatter the games that made them. Seen as a circuit, the other games join a and b
   /// through a resistance of about 1 / W_a + 1 / W_b, which gives each game's leverage.
-  std::array<Real, 3> leave_each_game_out(const Link<Real>& link, const Column<Real>& x,
-                                          bool softened) {
+  std::array<Real, 3> leave_each_game_out(const Link<Real>& link, const Column<Real>& x) {
     constexpr Element<Real> kMostLeverage = 20;  // Beyond this, the others say nothing of the pair.
     const Games& games = training_->games();
     struct Side {
@@ -120,7 +122,7 @@ class Massey {
                                                // is left out.
                    out /= max(of_column(k, games.weight), splat<Pack<Real>>(1));
                  }
-                 const Pack<Real> margin = softened
+                 const Pack<Real> margin = softened_
                                                ? by_game_.pack(k)
                                                : of_column(k, outcomes_) - splat<Pack<Real>>(even_);
                  const Pack<Real> own = out * (weight_a + weight_b - 2 * out);
@@ -139,7 +141,7 @@ class Massey {
 
   /// Logistic regression of results on those forecasts, with no intercept. A gamma prior, worth
   /// a few games, keeps the slope positive and near 1 / (a typical margin).
-  Real fit_slope(const Settings<Real>& settings, const Column<Real>& x, bool softened) {
+  Real fit_slope(const Settings<Real>& settings, const Column<Real>& x) {
     constexpr Element<Real> kPrior = 2;
     const Team& team = training_->team;
     make_room(by_game_);
@@ -148,7 +150,7 @@ class Massey {
       team.for_items(weight_.size(), [&](std::size_t g) { weight_[g] = training_->recency(g); });
     }
     const auto [weight, squares, agreement] =
-        leave_each_game_out(linear_.link(settings, x, Real{}, Real{}), x, softened);
+        leave_each_game_out(linear_.link(settings, x, Real{}, Real{}), x);
     const Real typical = squares > 0 ? sqrt(squares / weight) : splat<Real>(1);
     const auto newton_step = [&, observed = agreement](Real slope) {
       const auto expected = total_packs<Real, 2>(
@@ -172,7 +174,8 @@ class Massey {
       by_game_;          ///< Softened margins, and later the forecasts that the slope is fitted to.
   Column<Real> weight_;  ///< By game, unless all are 1.
   Real unit_{};
-  Real slope_{};
+  std::optional<Real> fitted_slope_;
+  bool softened_ = false;
 };
 
 template <class Real>

@@ -13,7 +13,9 @@ namespace {
 constexpr double kLongestLeap = 0.3;
 constexpr double kLongestReach = 1.0 / 3;  // Beyond this, two steps inwards may leave the cube.
 constexpr double kShortestReach = 0.005;   // Below this, rounding in the scores hides the slope.
-constexpr double kWorthwhileGain = 1e-5;   // As a share of the score.
+constexpr std::size_t kMostAxesForCorners = 8;  // Their number grows as the square.
+constexpr double kClearRise = 3e-6;             // As a share of the score.
+constexpr double kWorthwhileGain = 1e-5;        // As a share of the score.
 
 double dot(const Point& x, const Point& y) {
   return std::inner_product(x.begin(), x.end(), y.begin(), 0.0);
@@ -36,14 +38,18 @@ Point along(Point from, const Point& way, double length) {
   return from;
 }
 
+void subtract(Point& from, double factor, const Point& row) {
+  std::ranges::transform(from, row, from.begin(),
+                         [&](double x, double y) { return x - (factor * y); });
+}
+
 /// Solves a positive definite system by elimination.
 Point solve(std::vector<Point> matrix, Point right) {
   for (std::size_t i = 0; i < right.size(); ++i) {
     for (std::size_t row = 0; row < right.size(); ++row) {
       if (row != i) {
         const double factor = matrix[row][i] / matrix[i][i];
-        std::ranges::transform(matrix[row], matrix[i], matrix[row].begin(),
-                               [&](double x, double y) { return x - (factor * y); });
+        subtract(matrix[row], factor, matrix[i]);
         right[row] -= factor * right[i];
       }
     }
@@ -52,6 +58,23 @@ Point solve(std::vector<Point> matrix, Point right) {
     right[i] /= matrix[i][i];
   }
   return right;
+}
+
+/// With a little to spare, so that no direction looks quite flat.
+bool is_positive_definite(std::vector<Point> matrix) {
+  for (std::size_t i = 0; i < matrix.size(); ++i) {
+    matrix[i][i] *= 0.995;
+  }
+  for (std::size_t i = 0; i < matrix.size(); ++i) {
+    if (matrix[i][i] <= 0) {
+      return false;
+    }
+    for (std::size_t row = i + 1; row < matrix.size(); ++row) {
+      const double factor = matrix[row][i] / matrix[i][i];
+      subtract(matrix[row], factor, matrix[i]);
+    }
+  }
+  return true;
 }
 
 }  // namespace
@@ -92,10 +115,21 @@ void Climb::tell(std::span<const double> scores) {
 
 void Climb::plan_probe() {
   for (std::size_t axis = 0; axis < best_.size(); ++axis) {
-    const double reach = std::clamp(grain_[axis], reach_, kLongestReach);
+    // Along a flat axis, a probe must go further before the score rises clear of its rounding.
+    const double clear =
+        centre_.empty() ? 0 : std::sqrt(2 * kClearRise * std::abs(score_) / curvature_[axis][axis]);
+    const double reach =
+        std::clamp(std::max(grain_[axis], std::min(clear, 0.15)), reach_, kLongestReach);
     for (const double step : {-reach, reach}) {
       double& x = asked_.emplace_back(best_)[axis];
       x += x + step < 0 || x + step > 1 ? -2 * step : step;  // At a bound, both go inwards.
+    }
+  }
+  for (std::size_t i = 0; probes_corners() && i < best_.size(); ++i) {
+    for (std::size_t j = 0; j < i; ++j) {
+      Point corner = asked_[(2 * i) + 1];
+      corner[j] = asked_[(2 * j) + 1][j];
+      asked_.push_back(std::move(corner));
     }
   }
 }
@@ -130,10 +164,37 @@ void Climb::learn_from_probe(std::span<const double> scores) {
       curvature_[i][j] *= stretch[i] * stretch[j];
     }
   }
+  if (probes_corners()) {
+    measure_cross_terms(scores);
+  }
   earlier_centre_ = centre_.empty() ? best_ : centre_;
   centre_ = best_;
   centre_score_ = score_;
   slope_ = slope;
+}
+
+bool Climb::probes_corners() const {
+  return idle_rounds_ > 0 && best_.size() <= kMostAxesForCorners;
+}
+
+void Climb::measure_cross_terms(std::span<const double> scores) {
+  std::size_t corner = 2 * best_.size();
+  for (std::size_t i = 0; i < best_.size(); ++i) {
+    for (std::size_t j = 0; j < i; ++j, ++corner) {
+      const double twist = scores[corner] - scores[(2 * i) + 1] - scores[(2 * j) + 1] + score_;
+      const double area = (asked_[corner][i] - best_[i]) * (asked_[corner][j] - best_[j]);
+      const double most = std::sqrt(curvature_[i][i] * curvature_[j][j]);
+      curvature_[i][j] = curvature_[j][i] =
+          std::isfinite(twist) ? std::clamp(twist / area, -most, most) : 0;
+    }
+  }
+  while (!is_positive_definite(curvature_)) {
+    for (std::size_t i = 0; i < best_.size(); ++i) {
+      for (std::size_t j = 0; j < best_.size(); ++j) {
+        curvature_[i][j] *= i == j ? 1 : 0.98;
+      }
+    }
+  }
 }
 
 void Climb::learn_cross_terms(const Point& slope) {

@@ -3,7 +3,9 @@
 // It alternates two batches. A *probe* steps both ways along each axis, which measures slope and
 // curvature. A *leap* tries points along the way to the minimum of a local quadratic, whose cross
 // terms are learned from successive probes (BFGS). After either, the climb moves to the best point
-// that it has seen, so it also makes headway where the score is not smooth.
+// that it has seen, so it also makes headway where the score is not smooth. Once it stalls, probes
+// also step along two axes at once, which measures the cross terms and finds a flat valley's
+// direction.
 #pragma once
 
 #include <span>
@@ -32,6 +34,8 @@ class Climb {
   void plan_probe();
   void plan_leap(std::size_t size);
   void learn_from_probe(std::span<const double> scores);
+  [[nodiscard]] bool probes_corners() const;
+  void measure_cross_terms(std::span<const double> scores);
   void learn_cross_terms(const Point& slope);
   [[nodiscard]] Point way_to_minimum() const;
   void end_round();

@@ -125,3 +125,14 @@ def test_clusters_that_hang_on_faded_games_converge(data, half_life):
     weight, (a, b, _) = np.tile(twin.fading(games, half_life), 2), twin.numbered(games)
     net = np.bincount(np.append(a, b), weight * np.append(error, -error))
     assert_allclose(net / np.bincount(np.append(a, b), weight), 0, atol=1e-7)
+
+
+def test_the_slope_is_tuned_only_where_the_folds_share_a_unit():
+    games = football()
+    folds = fb.rolling_folds(games, 2, 5)
+    in_tens = fb.rolling_folds(changed(games, margin=10 * games.margin), 2, 5)
+    alike, unlike = (
+        set(fb.tune(fb.Massey(), f, budget=20).params) for f in (folds, folds + in_tens)
+    )
+    assert (alike - unlike, unlike - alike) == ({"slope"}, {"scale"})
+    assert "scale" in fb.tune(fb.Massey(), folds, fixed=["slope"], budget=20).params

@@ -87,7 +87,9 @@ def _tuned(
         start, folds, fixed = model, [rehearsal.walk(_SHARE_WALKED)], ["scale"]
     else:
         start, folds = model.clone(tolerance=_LOOSE_TOLERANCE), rehearsal.folds
-        fixed = ["half_life"] if model.settings()["half_life"] is None else []
+        # What is left to the model has no value to move part of the way from.
+        unset = [name for name, value in model.settings().items() if value is None]
+        fixed = [name for name in ("half_life", "slope") if name in unset]
     likelihood = _likelihood_for(metric)
     axes = search_space(start, [fold.train for fold in folds], {}, fixed)
     budget = _TRIALS_FOR_EACH_SETTING * len(axes)

@@ -2,12 +2,25 @@
 
 from abc import abstractmethod
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from formbook.arrays import Floats
-from formbook.models.parameters import NOT_NEGATIVE, parameter
+from formbook.models.parameters import NOT_NEGATIVE, Search, parameter
 from formbook.models.regression import RegressionModel
+
+
+def slope_parameter(search: Search | None = None) -> Any:
+    """Declare the slope of the link."""
+    return parameter(
+        None,
+        "Turns a forecast margin into log-odds. None fits it, leaving each game out in turn.",
+        unit="log-odds a point",
+        allowed=NOT_NEGATIVE,
+        search=search,
+        refit=False,
+    )
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -17,12 +30,7 @@ class LeastSquaresModel(RegressionModel):
     home_advantage: float | None = parameter(
         None, "What playing at home is worth. None fits it.", unit="points"
     )
-    slope: float | None = parameter(
-        None,
-        "Turns a forecast margin into log-odds. None fits it, leaving each game out in turn.",
-        unit="log-odds a point",
-        allowed=NOT_NEGATIVE,
-    )
+    slope: float | None = slope_parameter()
 
     @property
     def slope_(self) -> float:

@@ -9,10 +9,15 @@ from formbook.arrays import Array, Floats
 from formbook.columns import refuse
 from formbook.errors import InputError
 from formbook.games import Games
-from formbook.models.least_squares import LeastSquaresModel
+from formbook.models.least_squares import LeastSquaresModel, slope_parameter
 from formbook.models.parameters import NOT_NEGATIVE, POSITIVE, Search, parameter, typical_margin
 from formbook.registry import register
 from formbook.sources import GamesLike, as_games
+
+
+def _for_each_point(games: Games) -> float:
+    """A search unit: one over the typical margin."""
+    return 1 / (typical_margin(games) or np.inf)
 
 
 @register
@@ -45,6 +50,9 @@ class Massey(LeastSquaresModel):
         unit="points",
         allowed=POSITIVE,
         search=Search(0.3, 20, "log", start=4, unit=typical_margin),
+    )
+    slope: float | None = slope_parameter(
+        Search(0.2, 12, "log", start=2.5, unit=_for_each_point, replaces="scale")
     )
 
     @property

@@ -57,6 +57,8 @@ class Search:
     """Measures the training games for the unit of the three numbers, such as their time span."""
     when: Callable[[Games, Mapping[str, Value]], bool] | None = None
     """Whether the setting can matter for these games and other settings."""
+    replaces: str | None = None
+    """A setting with the same effect and no unit. It serves where the folds' units differ."""
 
 
 @dataclass(frozen=True)

@@ -18,6 +18,7 @@ from formbook.tuning.candidates import Candidates, Kind
 
 Bounds: TypeAlias = Mapping[str, Collection[Any]]
 
+_LIKE_UNITS = 1.25  # Folds whose units are within this ratio can share a setting in that unit.
 _SCALES: dict[Scale, tuple[Callable[[Any], Any], Callable[[Any], Any]]] = {
     "linear": (np.positive, np.positive),
     "log": (np.log, np.exp),
@@ -105,6 +106,12 @@ def search_space(
             )
             if matters and (axis := _default_axis(search, training, settings[name])):
                 axes[name] = axis
+    for name, parameter in declared.items():
+        search = parameter.search
+        if search and search.unit and search.replaces and name in axes and name not in space:
+            units = list(map(search.unit, training))
+            agree = max(units) <= _LIKE_UNITS * min(units)
+            axes.pop(search.replaces if agree and search.replaces not in space else name, None)
     if not axes and not any(parameter.search for parameter in declared.values()):
         raise InputError(
             f"{type(model).__name__} has no settings to search; it makes its own choices"
