@@ -25,20 +25,18 @@ def _distance_from(reference: Floats, games: Problem) -> Callable[[Floats | fb.M
 
 def bradley_terry(games: Problem) -> Iterator[Row]:
     error_of = _distance_from(hand_scipy.bradley_terry(games, RIDGE, 1e-8), games)
-    # Above 2M games a trial of every solver takes too long, and newton-cg is the fastest below.
-    solvers = design_matrix.SOLVERS[: 1 if len(games.a) > 2e6 else None]
+    first_tolerance = {"newton-cg": 1e-3 / len(games.a), "liblinear": 1 / len(games.a)}
     sklearn = {
         f"scikit-learn ({solver})": loosest(
             partial(design_matrix.bradley_terry, games, RIDGE, solver),
             error_of,
             WITHIN,
-            1e-4 / games.size,
+            first_tolerance[solver],
         )
-        for solver in solvers
-        if solver != "lbfgs"  # It stops on its own test of the objective, short of this accuracy.
+        for solver in design_matrix.SOLVERS
     }
-    timings = race(sklearn) if len(sklearn) > 1 else {}
-    fastest = min(sklearn, key=lambda name: timings[name].seconds if timings else 0)
+    timings = race(sklearn)
+    fastest = min(sklearn, key=lambda name: timings[name].seconds)
     contenders = {
         OURS: lambda: fb.BradleyTerry(ridge=RIDGE).fit(fb.Games(games.a, games.b, games.result)),
         fastest: sklearn[fastest],

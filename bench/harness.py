@@ -6,6 +6,7 @@ import statistics
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ from formbook import _core, runtime
 
 OURS = "formbook"
 _SECONDS_FOR_EACH = 1.5
+_LONG_RUN = 15
 _FEWEST_RUNS, _MOST_RUNS = 3, 41
 
 
@@ -24,6 +26,10 @@ class Timing:
 
     seconds: float
     answer: Any
+
+
+Contender = Callable[[], Any] | Timing
+"""Something to time, or a long run that has been timed already."""
 
 
 @dataclass(frozen=True)
@@ -49,19 +55,21 @@ class Row:
         ]
 
 
-def race(contenders: Mapping[str, Callable[[], Any]]) -> dict[str, Timing]:
+def race(contenders: Mapping[str, Contender]) -> dict[str, Timing]:
     """Time the contenders in alternating spells, so that a noisy moment hits them all.
 
-    A first run warms each up, and counts only if it took over 5 seconds. One that took over 20
+    A first run warms each up, and counts only if it took over 5 seconds. One that took over 15
     is not repeated.
     """
     samples: dict[str, list[float]] = {name: [] for name in contenders}
     answers, repeats = {}, {}
     for name, run in contenders.items():
-        seconds, answers[name] = _timed(run)
+        seconds, answers[name] = (
+            (run.seconds, run.answer) if isinstance(run, Timing) else _timed(run)
+        )
         samples[name] += [seconds] * (seconds > 5)
         wanted = np.clip(_SECONDS_FOR_EACH // seconds, _FEWEST_RUNS, _MOST_RUNS)
-        repeats[name] = 0 if seconds > 20 else int(wanted) - len(samples[name])
+        repeats[name] = 0 if seconds > _LONG_RUN else int(wanted) - len(samples[name])
     for spell in range(_FEWEST_RUNS):
         for name, run in contenders.items():
             time.sleep(0.2)  # Lets the last contender's worker threads stop spinning.
@@ -71,7 +79,7 @@ def race(contenders: Mapping[str, Callable[[], Any]]) -> dict[str, Timing]:
 
 def compare(
     job: str,
-    contenders: Mapping[str, Callable[[], Any]],
+    contenders: Mapping[str, Contender],
     error_of: Callable[[Any], float],
     within: float,
 ) -> list[Row]:
@@ -89,14 +97,16 @@ def compare(
 
 def loosest(
     solve: Callable[[float], Any], error_of: Callable[[Any], float], within: float, start: float
-) -> Callable[[], Any]:
+) -> Contender:
     """The peer at the loosest tolerance, in steps of 3, that is accurate enough."""
     tolerance = start
-    while not error_of(solve(tolerance)) <= within:
+    while True:
+        seconds, answer = _timed(partial(solve, tolerance))
+        if error_of(answer) <= within:
+            return Timing(seconds, answer) if seconds > _LONG_RUN else partial(solve, tolerance)
         tolerance /= 3
-        if tolerance < 1e-15:
+        if tolerance < 1e-16:
             raise SystemExit(f"a peer cannot come within {within:g} of the reference")
-    return lambda: solve(tolerance)
 
 
 def print_rows(rows: Iterable[Row]) -> None:

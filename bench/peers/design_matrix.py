@@ -9,7 +9,8 @@ from bench.peers.hand_scipy import scored
 from bench.problems import Problem
 from formbook.arrays import Array, Floats
 
-SOLVERS = ("newton-cg", "lbfgs", "liblinear")
+SOLVERS = ("newton-cg", "liblinear")
+"""lbfgs is left out: at the accuracy that is needed, it is several times slower."""
 
 
 def _design(a: Array, b: Array, size: int) -> sparse.csr_matrix:

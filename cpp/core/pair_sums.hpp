@@ -122,9 +122,11 @@ void add_to_unknowns(const Graph& graph, const Team& team, const ValueOf& value_
   }
 }
 
-/// Takes each group's total of excess_of(node) off its nodes' values, in proportion to share_of(node).
+/// Takes each group's total of excess_of(node) off its nodes' values, in proportion to
+/// share_of(node).
 template <class Real, class ExcessOf, class ShareOf>
-void cancel_in_groups(const Groups& groups, const ExcessOf& excess_of, const ShareOf& share_of, Column<Real>& values) {
+void cancel_in_groups(const Groups& groups, const ExcessOf& excess_of, const ShareOf& share_of,
+                      Column<Real>& values) {
   struct Sums {
     Wide<Real> excess, share;
   };
@@ -140,7 +142,9 @@ void cancel_in_groups(const Groups& groups, const ExcessOf& excess_of, const Sha
     sums[group] = run;
   }
   std::vector<Real> rate(sums.size());
-  std::ranges::transform(sums, rate.begin(), [](const Sums& sum) { return ratio(narrow(sum.excess), narrow(sum.share)); });
+  std::ranges::transform(sums, rate.begin(), [](const Sums& sum) {
+    return ratio(narrow(sum.excess), narrow(sum.share));
+  });
   for (std::size_t node = 0; node < groups.group_of.size(); ++node) {
     values[node] -= rate[groups.group_of[node]] * share_of(node);
   }

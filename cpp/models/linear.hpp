@@ -51,8 +51,11 @@ class LinearModel {
     if (!Scalar<Real> && any(objective.ridge == 0) && !training_->recency.is_uniform()) {
       // With few fresh games, ratings may hang on faded ones that single precision cannot feel.
       const Column<Real>& weight = training_->weight;
-      const Real fresh = sum_packs<Real>(training_->team, weight.packs(), [&](std::size_t k) { return weight.pack(k); });
-      outcome.converged = outcome.converged && (objective.ridge > 0 || fresh > splat<Real>(2 * static_cast<double>(graph.nodes)));
+      const Real fresh = sum_packs<Real>(training_->team, weight.packs(),
+                                         [&](std::size_t k) { return weight.pack(k); });
+      outcome.converged =
+          outcome.converged &&
+          (objective.ridge > 0 || fresh > splat<Real>(2 * static_cast<double>(graph.nodes)));
     }
     return outcome;
   }

@@ -34,7 +34,8 @@ void add_noise(const Groups& groups, const Settings<Real>& settings, const Varia
                Column<Real>& sums) {
   auto streams = settings.streams(1);
   const auto add_to = [&](std::size_t node) {
-    const Real noise = sqrt(variance_of(node)) * from_lanes<Real>([&](std::size_t i) { return streams[i].normal(); });
+    const Real noise = sqrt(variance_of(node)) *
+                       from_lanes<Real>([&](std::size_t i) { return streams[i].normal(); });
     sums[node] += noise;
     return noise;
   };

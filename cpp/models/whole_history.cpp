@@ -117,19 +117,23 @@ class WholeHistory {
   }
 
  private:
-  /// The diagonal of each career's inverse Hessian. A pass each way gathers what the earlier and the
-  /// later games say of a moment. Unlike elimination, it subtracts nothing, and so keeps its digits.
+  /// The diagonal of each career's inverse Hessian. A pass each way gathers what the earlier and
+  /// the later games say of a moment. Unlike elimination, it subtracts nothing, and so keeps its
+  /// digits.
   void find_variances(const Column<Real>& own) {
     const std::vector<Careers::Moment>& moments = careers_->moments;
     const std::vector<Node>& node = training_.graph().node_of;
     const auto across_link = [&](Real information, std::size_t later) {
-      const double gap = moments[later].time - moments[static_cast<std::size_t>(moments[later].previous)].time;
+      const double gap =
+          moments[later].time - moments[static_cast<std::size_t>(moments[later].previous)].time;
       return information / (1 + information * drift * splat<Real>(gap));
     };
     Column<Real>& so_far = variance;
     for (std::size_t i = 0; i < moments.size(); ++i) {
       const bool is_first = moments[i].previous == Careers::kNone;
-      so_far[node[i]] = own[node[i]] + (is_first ? Real{} : across_link(so_far[careers_->node(moments[i].previous)], i));
+      so_far[node[i]] =
+          own[node[i]] +
+          (is_first ? Real{} : across_link(so_far[careers_->node(moments[i].previous)], i));
     }
     std::vector<Real> from_later(careers_->latest.size());  // By competitor.
     for (std::size_t i = moments.size(); i-- > 0;) {

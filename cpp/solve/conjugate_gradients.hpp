@@ -17,8 +17,8 @@ template <class Real>
 struct ResidualSize {
   Real energy;   ///< r . z
   Real largest;  ///< max |z|
-  Real mean;  ///< Of z, over the nodes.
-  Real net;  ///< The sum of r over the nodes.
+  Real mean;     ///< Of z, over the nodes.
+  Real net;      ///< The sum of r over the nodes.
 };
 
 template <class Real>
@@ -26,15 +26,15 @@ class ConjugateGradients {
  public:
   /// A lane stops at whichever of these it meets first.
   struct Goal {
-    Real reduction;  ///< Of the residual's norm.
-    Real error;      ///< In the worst unknown, as estimated.
-    Real noise;      ///< The max |z| that rounding alone would cause.
+    Real reduction;     ///< Of the residual's norm.
+    Real error;         ///< In the worst unknown, as estimated.
+    Real noise;         ///< The max |z| that rounding alone would cause.
     Real floor_by_net;  ///< Times the squared net residual: the energy that no step can remove.
     int iterations;
   };
   struct Result {
-    Real gain{};   ///< x . residual, for the residual that was given.
-    Real error{};  ///< In the worst unknown, as estimated.
+    Real gain{};                ///< x . residual, for the residual that was given.
+    Real error{};               ///< In the worst unknown, as estimated.
     Mask<Real> reached_goal{};  ///< That for the error, or for the noise.
     int iterations = 0;
   };
@@ -127,12 +127,13 @@ class ConjugateGradients {
             const auto [r, z] = r_and_z(k);
             seen.sum[0] += r * z;
             seen.sum[1] += z * ones_below<Real>(nodes, k);
-seen.sum[2] += r * ones_below<Real>(nodes, k);
+            seen.sum[2] += r * ones_below<Real>(nodes, k);
             seen.peak = max(seen.peak, abs(z));
           });
       return ResidualSize<Real>{.energy = totals.sum[0],
                                 .largest = totals.peak,
-                                .mean = totals.sum[1] / splat<Real>(static_cast<double>(nodes)), .net = totals.sum[2]};
+                                .mean = totals.sum[1] / splat<Real>(static_cast<double>(nodes)),
+                                .net = totals.sum[2]};
     };
     if (forest_) {
       team_.for_items(work_.packs(), updated);

@@ -122,8 +122,8 @@ class PreparedFolds {
       const auto first = static_cast<std::size_t>(run == 0 ? 0 : batch.run_ends[run - 1]);
       const auto last = static_cast<std::size_t>(batch.run_ends[run]);
       // So few games leave the fit too loose for single precision, and take no time anyway.
-const bool is_tiny = folds_[fold].history.size() < 100;
-run_task(backtests_[fold], batch.candidates, first, last, exact || is_tiny,
+      const bool is_tiny = folds_[fold].history.size() < 100;
+      run_task(backtests_[fold], batch.candidates, first, last, exact || is_tiny,
                collector_for(Place{.fold = fold, .folds = folds_.size()}), threads);
     });
   }
