@@ -33,7 +33,8 @@ def bradley_terry(games: Problem) -> Iterator[Row]:
             WITHIN,
             first_tolerance[solver],
         )
-        for solver in design_matrix.SOLVERS
+        # newton-cg has overtaken liblinear by 2M games, and trying both on more takes very long.
+        for solver in design_matrix.SOLVERS[: 1 if len(games.a) > 2e6 else None]
     }
     timings = race(sklearn)
     fastest = min(sklearn, key=lambda name: timings[name].seconds)
@@ -63,7 +64,12 @@ def massey(games: Problem) -> Iterator[Row]:
     error_of = _distance_from(hand_scipy.massey(games, RIDGE, 1e-13), games)
     contenders = {
         OURS: lambda: fb.Massey(ridge=RIDGE).fit(fb.Games(games.a, games.b, margin=games.margin)),
-        "SciPy lsqr": loosest(partial(design_matrix.massey, games, RIDGE), error_of, WITHIN, 1e-8),
+        "SciPy lsqr": loosest(
+            partial(design_matrix.massey, games, RIDGE),
+            error_of,
+            WITHIN,
+            3e-10 if len(games.a) > 2e6 else 1e-8,
+        ),
         "hand-tuned SciPy": loosest(
             partial(hand_scipy.massey, games, RIDGE), error_of, WITHIN, 1e-6
         ),

@@ -54,9 +54,9 @@ struct Tile {
 
   [[nodiscard]] Pair pairs() const { return rows.empty() ? 0 : rows.back().end; }
 
+  /// With a copy of `visit`, and in a function of its own, the loop keeps everything in registers.
   template <class Visit>
-  void for_rows(const Visit visit) const {  // A copy's captures can stay in registers.
-
+  [[gnu::noinline]] void for_rows(const Visit visit) const {
     const Pair offset = first_pair;
     Pair first = offset;
     for (const auto [node, end] : rows) {
