@@ -52,32 +52,37 @@ def _resident(field: str) -> int:
     return 1024 * int(re.findall(rf"{field}:\s+(\d+)", Path("/proc/self/status").read_text())[0])
 
 
-def _large_fit(competitors: int, size: int) -> tuple[float, float]:
-    """Seconds, and peak bytes a game. Simulating in parts keeps the simulator's memory small."""
-    part = min(size, 20_000_000)
-    leagues = (fb.simulate_league(competitors, part, seed=seed) for seed in range(size // part))
-    columns = zip(
-        *((g.a.astype(np.int32), g.b.astype(np.int32), g.result) for g in leagues), strict=True
-    )
-    games = fb.Games(*map(np.concatenate, columns))
+def _multiplied(league: fb.Games, copies: int) -> fb.Games:
+    """Copies of every competitor and game. Each game's opponent is a random one of its copies."""
+    own = np.arange(copies, dtype=np.int32).repeat(len(league))
+    other = np.random.default_rng(0).integers(copies, size=len(own), dtype=np.int32)
+    a, b = (np.tile(side.astype(np.int32) * copies, copies) for side in (league.a, league.b))
+    return fb.Games(a + own, b + other, np.tile(league.result, copies))
+
+
+def _large_fit(games: fb.Games) -> tuple[float, float]:
+    """Seconds, and peak bytes a game."""
     Path("/proc/self/clear_refs").write_text("5")  # Resets the peak.
     before = _resident("VmRSS")
     seconds = race({"fit": lambda: fb.BradleyTerry(ridge=1).fit(games)})["fit"].seconds
-    extra = (_resident("VmHWM") - before) / size
+    extra = (_resident("VmHWM") - before) / len(games)
     return seconds, extra
 
 
 def _rows(huge: bool) -> Iterator[list[str]]:
     imports = [float(subprocess.check_output([sys.executable, "-c", _IMPORT])) for _ in range(7)]
     yield ["`import formbook`, after NumPy", duration(float(np.median(imports)))]
-    sizes = [(100_000, 2_000_000), (1_000_000, 20_000_000)] + [(5_000_000, 100_000_000)] * huge
+    small, large = fb.simulate_league(100_000, 2_000_000), fb.simulate_league(1_000_000, 20_000_000)
+    yield from _threads(small)
     times = []
-    for competitors, size in sizes:
-        seconds, extra = _large_fit(competitors, size)
+    for league, copies in [(small, 1), (large, 1)] + [(large, 5)] * huge:
+        size = copies * len(league)
+        seconds, extra = _large_fit(_multiplied(league, copies))
         times.append(seconds)
-        yield [f"a fit of {size // 10**6}M games", f"{duration(seconds)}, {extra:.0f} bytes a game"]
+        # The kernels' spare blocks, which are resident already, would hide a small fit's memory.
+        memory = f", {extra:.0f} bytes a game" if size >= 20_000_000 else ""
+        yield [f"a fit of {size // 10**6}M games", duration(seconds) + memory]
     yield ["time for 20M games over that for 2M", f"{times[1] / times[0]:.1f}x"]
-    yield from _threads(fb.simulate_league(100_000, 2_000_000))
 
 
 def main() -> None:
