@@ -2,7 +2,7 @@ import os
 from pathlib import Path
 
 import pytest
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, Phase, settings
 
 settings.register_profile(
     "seeded",
@@ -10,6 +10,7 @@ settings.register_profile(
     max_examples=30,
     deadline=None,
     database=None,
+    phases=[Phase.explicit, Phase.generate],  # Shrinking a slow twin's failure takes minutes.
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")

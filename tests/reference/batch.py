@@ -88,9 +88,9 @@ def ferreira(games, k_score=4, k_opp=2, m_opp=0.5, decay="power", **recency):
         new = logit((points + k_score / 2) / (total + k_score)) + logit(
             opposition / (total + k_opp)
         )
-        if np.abs(new - rating).max() < 1e-12:
+        if np.abs(new - rating).max() < 1e-11:
             return new
-        rating = new
+        rating = (rating + new) / 2  # Two competitors would pass their rounding to and fro.
     raise AssertionError("the twin did not converge")
 
 
