@@ -16,7 +16,7 @@ from formbook.models.coding import Coding
 from formbook.models.compiled import CompiledModel
 from formbook.models.learned import Learned
 from formbook.models.parameters import NOT_NEGATIVE, Interval, Search, parameter
-from formbook.models.timeline import snapshot_ends
+from formbook.models.timeline import last_rows, snapshot_ends
 from formbook.models.walk import Walk
 from formbook.runtime import engine, thread_count
 
@@ -140,7 +140,7 @@ class OnlineModel(CompiledModel):
         clock = games.clock
         ends = np.flatnonzero(np.diff(clock)) + 1 if every is None else snapshot_ends(clock, every)
         visit = np.searchsorted(ends, game, side="right") * len(everyone) + code
-        latest = len(visit) - 1 - np.unique(visit[::-1], return_index=True)[1]
+        latest = last_rows(visit)
         latest = latest[np.argsort(clock[game[latest]], kind="stable")]
         shown = {"time": games.time[game]} | self._shown(ratings)
         return code[latest], {name: column[latest] for name, column in shown.items()}

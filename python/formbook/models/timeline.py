@@ -26,3 +26,8 @@ def snapshot_ends(clock: Floats, every: float | None) -> Array:
     if every is None and len(ends) > _MOST_SNAPSHOTS:
         return ends[np.linspace(0, len(ends) - 1, _MOST_SNAPSHOTS).round().astype(np.intp)]
     return ends
+
+
+def last_rows(keys: Array) -> Array:
+    """The last row with each distinct key, in the keys' sorted order."""
+    return np.asarray(len(keys) - 1 - np.unique(keys[::-1], return_index=True)[1])

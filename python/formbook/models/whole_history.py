@@ -9,7 +9,7 @@ from formbook.arrays import Array
 from formbook.games import Games
 from formbook.models.batch import BatchModel, draw_parameter
 from formbook.models.parameters import NOT_NEGATIVE, POSITIVE, Search, parameter, time_span
-from formbook.models.timeline import snapshot_ends
+from formbook.models.timeline import last_rows, snapshot_ends
 from formbook.registry import register
 
 
@@ -65,7 +65,7 @@ class WholeHistory(BatchModel):
         if every is not None:
             span = np.searchsorted(snapshot_ends(clock, every), rows, side="right")
             visit = span * len(self.learned.labels) + codes
-            rows = np.sort(rows[-1] - np.unique(visit[::-1], return_index=True)[1])
+            rows = np.sort(last_rows(visit))
         ticks, first = np.unique(games.clock, return_index=True)
         columns = {
             "time": games.time[first[np.searchsorted(ticks, clock)]],

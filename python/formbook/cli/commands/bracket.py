@@ -7,6 +7,7 @@ import typer
 from formbook.cli.files import Use
 from formbook.cli.messages import counted, note
 from formbook.cli.options import Fitting, Output, Reading
+from formbook.cli.options.reading import Results
 from formbook.contests import before_tournament, read_bracket, read_submission
 from formbook.contests.seasons import has_contest_calendar
 from formbook.errors import InputError
@@ -25,11 +26,7 @@ def bracket(
     fitting: Fitting,
     output: Output,
     reading: Reading,
-    results: Annotated[
-        list[str] | None,
-        typer.Option("--games", metavar="FILE", help="Results to learn from. Repeatable."),
-        Use.READ,
-    ] = None,
+    results: Results = None,
     submission: Annotated[
         str | None,
         typer.Option(metavar="FILE", help="Take the chances from a submission, not a model."),

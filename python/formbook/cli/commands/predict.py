@@ -10,6 +10,7 @@ from formbook.cli.blends import note_backtest
 from formbook.cli.files import Use
 from formbook.cli.messages import counted, note
 from formbook.cli.options import Fitting, Output, Reading
+from formbook.cli.options.reading import Results
 from formbook.errors import InputError
 from formbook.games import Games
 from formbook.models import Model
@@ -24,11 +25,7 @@ def predict(
     fitting: Fitting,
     output: Output,
     reading: Reading,
-    results: Annotated[
-        list[str] | None,
-        typer.Option("--games", metavar="FILE", help="Results to learn from. Repeatable."),
-        Use.READ,
-    ] = None,
+    results: Results = None,
 ) -> None:
     """Forecast games, in their row order.
 

@@ -18,6 +18,11 @@ from formbook.sources import as_games
 
 FILES_HELP = "Results: files, quoted globs, or - for standard input."
 Files: TypeAlias = Annotated[list[str], typer.Argument(help=FILES_HELP, metavar="FILES"), Use.READ]
+Results: TypeAlias = Annotated[
+    list[str] | None,
+    typer.Option("--games", metavar="FILE", help="Results to learn from. Repeatable."),
+    Use.READ,
+]
 
 _column = partial(
     typer.Option, metavar="COLUMN", rich_help_panel="Columns (usual ones are recognised)"
