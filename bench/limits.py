@@ -1,23 +1,19 @@
 """Threads, memory and start-up: ``python -m bench.limits [--huge]``. Linux only."""
 
 import argparse
-import re
 import subprocess
 import sys
 import warnings
 from collections.abc import Callable, Iterator
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 
 import formbook as fb
 from bench.harness import duration, machine, print_table, race
+from bench.memory import watch_peak
+from bench.processes import import_seconds
 from bench.searches import HALF_LIVES, RIDGES
-
-_IMPORT = (
-    "import numpy, time; t = time.perf_counter(); import formbook; print(time.perf_counter() - t)"
-)
 
 
 def _thread_ratio(run: Callable[..., object], threads: int | None) -> float:
@@ -48,10 +44,6 @@ def _threads(large: fb.Games) -> Iterator[list[str]]:
             busy.kill()
 
 
-def _resident(field: str) -> int:
-    return 1024 * int(re.findall(rf"{field}:\s+(\d+)", Path("/proc/self/status").read_text())[0])
-
-
 def _multiplied(league: fb.Games, copies: int) -> fb.Games:
     """Copies of every competitor and game. Each game's opponent is a random one of its copies."""
     own = np.arange(copies, dtype=np.int32).repeat(len(league))
@@ -62,16 +54,13 @@ def _multiplied(league: fb.Games, copies: int) -> fb.Games:
 
 def _large_fit(games: fb.Games) -> tuple[float, float]:
     """Seconds, and peak bytes a game."""
-    Path("/proc/self/clear_refs").write_text("5")  # Resets the peak.
-    before = _resident("VmRSS")
+    peak = watch_peak()
     seconds = race({"fit": lambda: fb.BradleyTerry(ridge=1).fit(games)})["fit"].seconds
-    extra = (_resident("VmHWM") - before) / len(games)
-    return seconds, extra
+    return seconds, peak() / len(games)
 
 
 def _rows(huge: bool) -> Iterator[list[str]]:
-    imports = [float(subprocess.check_output([sys.executable, "-c", _IMPORT])) for _ in range(7)]
-    yield ["`import formbook`, after NumPy", duration(float(np.median(imports)))]
+    yield ["`import formbook`, after NumPy", duration(import_seconds())]
     small, large = fb.simulate_league(100_000, 2_000_000), fb.simulate_league(1_000_000, 20_000_000)
     yield from _threads(small)
     times = []
@@ -79,9 +68,7 @@ def _rows(huge: bool) -> Iterator[list[str]]:
         size = copies * len(league)
         seconds, extra = _large_fit(_multiplied(league, copies))
         times.append(seconds)
-        # The kernels' spare blocks, which are resident already, would hide a small fit's memory.
-        memory = f", {extra:.0f} bytes a game" if size >= 20_000_000 else ""
-        yield [f"a fit of {size // 10**6}M games", duration(seconds) + memory]
+        yield [f"a fit of {size // 10**6}M games", f"{duration(seconds)}, {extra:.0f} bytes a game"]
     yield ["time for 20M games over that for 2M", f"{times[1] / times[0]:.1f}x"]
 
 

@@ -60,14 +60,25 @@ class Spares {
       return false;
     }
     blocks_.push_front({.start = start, .bytes = bytes});
-    for (total_ += bytes; total_ > kMostSpareBytes || blocks_.size() > 256; blocks_.pop_back()) {
-      total_ -= blocks_.back().bytes;
-      ::operator delete(blocks_.back().start, alignment_for(blocks_.back().bytes));
-    }
+    total_ += bytes;
+    shrink_to(kMostSpareBytes);
     return true;
   }
 
+  void clear() {
+    if (const std::unique_lock lock = brief_lock()) {
+      shrink_to(0);
+    }
+  }
+
  private:
+  void shrink_to(std::size_t bytes) {
+    for (; total_ > bytes || blocks_.size() > 256; blocks_.pop_back()) {
+      total_ -= blocks_.back().bytes;
+      ::operator delete(blocks_.back().start, alignment_for(blocks_.back().bytes));
+    }
+  }
+
   /// Each miss adds a block to the spares, so a long sweep would creep up to their limit.
   std::unique_lock<std::mutex> brief_lock() {
     std::unique_lock lock(mutex_, std::defer_lock);
@@ -105,6 +116,8 @@ void* allocate(std::size_t bytes) {
 #endif
   return block;
 }
+
+void release_spares() { spares().clear(); }
 
 void Release::operator()(void* block) const {
   const std::size_t whole = size_class(bytes);

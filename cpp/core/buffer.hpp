@@ -16,6 +16,9 @@ struct Release {
 /// Throws std::bad_alloc on failure.
 void* allocate(std::size_t bytes);
 
+/// Frees the blocks that are kept for reuse.
+void release_spares();
+
 template <class T>
 class Buffer {
  public:

@@ -1,0 +1,1 @@
+"""Every public operation, through every interface, at every size."""
