@@ -40,11 +40,10 @@ def main() -> None:
 
     warnings.simplefilter("ignore", fb.FormbookWarning)
     sizes = [size for name, size in SIZES.items() if name in (given.sizes or SIZES)]
-    is_a_leap = sizes[0] < STEPPING_STONE < sizes[-1]
     results = Results(operations, given.limit)
     with tempfile.TemporaryDirectory() as folder:
         results.warm_up(Workload(SIZES["400"], Path(folder)))
-    for size in sorted(sizes + [STEPPING_STONE] * is_a_leap):
+    for size in sorted(sizes + [STEPPING_STONE] * (len(sizes) > 1)):
         with tempfile.TemporaryDirectory() as folder:
             results.measure(Workload(size, Path(folder)))
     print_results(results, [size.games for size in sizes])

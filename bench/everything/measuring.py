@@ -76,11 +76,11 @@ class Results:
         return f"{duration(cost.seconds)}, {cost.peak / 1e6:.0f} MB"
 
     def _projected(self, name: str, games: int) -> float:
-        """By the line through the last two sizes, or through the only one and zero."""
+        """By the line through the last two sizes, so that fixed costs are not multiplied."""
         known = [(size, costs[name].seconds) for size, costs in self.costs.items() if name in costs]
-        if not known:
+        if len(known) < 2:
             return 0
-        (smaller, before), (larger, after) = [(0, 0.0), *known][-2:]
+        (smaller, before), (larger, after) = known[-2:]
         return after + max(after - before, 0) * (games - larger) / (larger - smaller)
 
 

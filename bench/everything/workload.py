@@ -25,7 +25,7 @@ SIZES = {
     "20m": Size(20_000_000, 1_000_000),
 }
 STEPPING_STONE = Size(6500, 700)
-"""Measured but not shown. From 400 games alone, fixed costs would be projected as growing ones."""
+"""Measured but not shown. A projection needs two sizes."""
 
 PERIODS = 100
 
