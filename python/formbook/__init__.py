@@ -13,39 +13,39 @@ from formbook.errors import (
 )
 from formbook.games import Games
 from formbook.joining import concat
-from formbook.models import (
-    BradleyTerry,
-    Colley,
-    Elo,
-    Ferreira,
-    Glicko2,
-    Kalman,
-    Massey,
-    Model,
-    Poisson,
-    TrueSkill,
-    WholeHistory,
-)
-from formbook.simulation import League, simulate_league
-from formbook.validation import (
-    Evaluation,
-    Fold,
-    bootstrap,
-    evaluate,
-    kfold,
-    rolling_folds,
-    score,
-    walk_forward,
-)
 
 if TYPE_CHECKING:
     from formbook import contests, plots
     from formbook.contests import sharpen
     from formbook.ensemble import Auto, Blend, Stack, compare, features
+    from formbook.models import (
+        BradleyTerry,
+        Colley,
+        Elo,
+        Ferreira,
+        Glicko2,
+        Kalman,
+        Massey,
+        Model,
+        Poisson,
+        TrueSkill,
+        WholeHistory,
+    )
     from formbook.reading import inspect, read
+    from formbook.simulation import League, simulate_league
     from formbook.storage import load, save
     from formbook.tuning import Interrupted, Tuning, sweep, tune
     from formbook.tuning.journal import read_journal
+    from formbook.validation import (
+        Evaluation,
+        Fold,
+        bootstrap,
+        evaluate,
+        kfold,
+        rolling_folds,
+        score,
+        walk_forward,
+    )
 
 __all__ = [
     "Auto",
@@ -96,25 +96,29 @@ __all__ = [
     "walk_forward",
 ]
 
-# These are slow to import, so they load on first use.
+# Each module loads when one of its names is first used.
 _LAZY = {
-    "contests": ("sharpen",),
-    "ensemble": ("Auto", "Blend", "Stack", "compare", "features"),
-    "plots": (),
-    "reading": ("inspect", "read"),
-    "storage": ("load", "save"),
-    "tuning": ("Interrupted", "Tuning", "sweep", "tune"),
-    "tuning.journal": ("read_journal",),
+    "contests": "sharpen",
+    "ensemble": "Auto Blend Stack compare features",
+    "models": "BradleyTerry Colley Elo Ferreira Glicko2 Kalman Massey Model Poisson TrueSkill "
+    "WholeHistory",
+    "plots": "",
+    "reading": "inspect read",
+    "simulation": "League simulate_league",
+    "storage": "load save",
+    "tuning": "Interrupted Tuning sweep tune",
+    "tuning.journal": "read_journal",
+    "validation": "Evaluation Fold bootstrap evaluate kfold rolling_folds score walk_forward",
 }
+_MODULE_OF = {name: module for module, names in _LAZY.items() for name in names.split()}
 
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> object:
         if name in _LAZY:
             return import_module(f"formbook.{name}")
-        for module, names in _LAZY.items():
-            if name in names:
-                return getattr(import_module(f"formbook.{module}"), name)
+        if name in _MODULE_OF:
+            return getattr(import_module(f"formbook.{_MODULE_OF[name]}"), name)
         raise AttributeError(f"module 'formbook' has no attribute {name!r}")
 
 

@@ -4,7 +4,6 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from numbers import Real
-from statistics import NormalDist
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -80,5 +79,7 @@ def as_level(interval: object) -> float:
 
 def bounds(estimate: Floats, std_error: Floats, interval: object) -> dict[str, Array]:
     """The columns of a normal interval."""
+    from statistics import NormalDist
+
     reach = NormalDist().inv_cdf((1 + as_level(interval)) / 2) * std_error
     return {"std_error": std_error, "lower": estimate - reach, "upper": estimate + reach}
