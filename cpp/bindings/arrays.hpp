@@ -72,5 +72,6 @@ auto with_team(int threads, const Work& work) {
 void bind_columns(py::module_& module);
 void bind_games(py::module_& module);
 void bind_engine(py::module_& module);
+void bind_records(py::module_& module);
 
 }  // namespace formbook::bindings

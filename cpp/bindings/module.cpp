@@ -15,6 +15,7 @@ PYBIND11_MODULE(_core, module) {  // NOLINT: the macro's expansion is not ours t
   bindings::bind_columns(module);
   bindings::bind_games(module);
   bindings::bind_engine(module);
+  bindings::bind_records(module);
 
   py::class_<Climber>(module, "Climber")
       .def(py::init<Point, Point, std::size_t, std::size_t, std::uint64_t>(), "start"_a, "grain"_a,

@@ -12,10 +12,17 @@ Table: TypeAlias = Any
 """A polars or pandas data frame, or an Arrow table."""
 
 
-def to_table(columns: Mapping[str, Array], library: Library = "polars") -> Table:
-    """Wrap NumPy columns. Nothing here starts polars' threads, which can hang after a fork."""
+def to_table(
+    columns: Mapping[str, Array], library: Library = "polars", *, copy: bool = True
+) -> Table:
+    """Wrap NumPy columns. Nothing here starts polars' threads, which can hang after a fork.
+
+    Columns that nobody else holds need no ``copy``.
+    """
     plain = {
-        name: column.tolist() if column.dtype.hasobject else np.array(column)
+        name: column.tolist()
+        if column.dtype.hasobject
+        else np.array(column, copy=copy or None, order="C")
         for name, column in columns.items()
     }
     if library == "pandas":

@@ -3,7 +3,7 @@
 import numpy as np
 
 from formbook.arrays import Array, Floats
-from formbook.ensemble.ledger import both_sides
+from formbook.ensemble.careers import both_sides
 from formbook.ensemble.pooling import EVEN, drawishness, split_score
 from formbook.ensemble.records import Records
 from formbook.games import Games, counted_games, in_time_order, played_games
@@ -19,11 +19,11 @@ def baseline_forecasts(fold: Fold, metric: str) -> dict[str, Floats]:
     can_draw = base_rate[:, [1]] > 0
     found = {"coin": np.where(can_draw, [1 / 3, 1 / 3, 1 / 3, 0], EVEN), "base rate": base_rate}
     if metric not in MARGIN_METRICS:
-        share = Records(walk.history).shares(walk.test, walk.known)
+        share = Records(walk.history).careers(walk.test, walk.known).share
         strength = np.log(share / (1 - share))
         lead = strength[:, 0] - strength[:, 1]
         found["win share"] = split_score(lead, drawishness(base_rate), base_rate[:, 3])
-    return {name: forecasts[np.argsort(walk.rows)] for name, forecasts in found.items()}
+    return {name: forecasts[walk.row_order] for name, forecasts in found.items()}
 
 
 def _as_walk(fold: Fold) -> Walk:

@@ -8,8 +8,8 @@ from typing import TypeVar
 import numpy as np
 
 from formbook.arrays import Array, Flags, Floats
+from formbook.ensemble.careers import Careers, both_sides
 from formbook.ensemble.columns import Columns
-from formbook.ensemble.ledger import Pages, both_sides
 from formbook.ensemble.pooling import EVEN, log_odds
 from formbook.ensemble.refits import REFIT_GROWTH, thrifty_walk
 from formbook.games import Games
@@ -40,6 +40,11 @@ class Opinion:
         return Columns(signed, {f"{name}_draw": self.forecasts[:, 1]}, sided)
 
 
+def mean_forecasts(opinions: Sequence[Opinion]) -> Floats:
+    """Rows of win, draw, loss and margin."""
+    return np.asarray(sum(opinion.forecasts for opinion in opinions) / len(opinions))
+
+
 def distinct_names(models: Sequence[Model]) -> list[str]:
     """The models' names, numbered from the second of a kind."""
     seen: Counter[str] = Counter()
@@ -57,20 +62,22 @@ def fitted(model: _Model, learned: Learned) -> _Model:
     return copy
 
 
-def opinion_now(model: Model, fixtures: Games, careers: Pages) -> Opinion:
+def opinion_now(model: Model, fixtures: Games, careers: Careers) -> Opinion:
     """That of a fitted model."""
     if isinstance(model, OnlineModel):
-        return Opinion(model._forecast(fixtures)[0], _latest_ratings(model, careers))
+        learned = model.learned
+        by_game = learned.remember("ratings by game", lambda: model.ratings_by_game(learned.games))
+        return Opinion(model._forecast(fixtures)[0], _latest_ratings(model, by_game, careers))
     return Opinion(model._forecast(fixtures)[0], {"skill": _skills(model, fixtures)})
 
 
 def opinion_then(
-    model: Model, games: Games, careers: Pages, every: float | None, n_threads: int | None
+    model: Model, games: Games, careers: Careers, every: float | None, n_threads: int | None
 ) -> Opinion:
     """A model's opinion of each of the games, which are in time order, from earlier ones."""
     everything = np.ones(len(games), dtype=bool)
     if isinstance(model, OnlineModel):
-        ratings = _latest_ratings(fitted(model, model._learn(games, n_threads)), careers)
+        ratings = _latest_ratings(model, model.ratings_by_game(games), careers)
         return Opinion(model.walk(games, everything, None, n_threads), ratings)
     walk = _checked_walk(model, games, everything, every)
     forecasts, skills = np.tile(EVEN, (len(games), 1)), np.zeros((len(games), 2))
@@ -107,12 +114,13 @@ def _skills(model: Model, games: Games) -> Floats:
     return np.where(codes < len(model.skill_), model.skill_.take(codes, mode="clip"), 0.0)
 
 
-def _latest_ratings(model: OnlineModel, careers: Pages) -> dict[str, Floats]:
+def _latest_ratings(
+    model: OnlineModel, by_game: dict[str, Floats], careers: Careers
+) -> dict[str, Floats]:
     """Each side's rating as it stood after the last time that it played."""
-    history = model.learned.remember("ratings by game", lambda: model._details(at=np.nan))
     # A game of next to no weight leaves its sides at the prior.
-    prior = model._learn(Games([0], [1], [0.5], weight=[1e-12]), 1)
+    prior = model.ratings_by_game(Games([0], [1], [0.5], weight=[1e-12]))
     return {
-        kind: careers.latest(history[kind], prior.by_competitor[kind][0].round(9))
+        kind: careers.latest.of(by_game[kind], prior[kind][0].round(9))
         for kind in (["skill", "deviation"] if model.has_deviation else ["skill"])
     }

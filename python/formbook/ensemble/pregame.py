@@ -6,7 +6,6 @@ from operator import or_
 
 import numpy as np
 
-from formbook.arrays import Floats
 from formbook.columns import as_duration
 from formbook.ensemble.columns import Columns
 from formbook.ensemble.opinions import (
@@ -15,7 +14,6 @@ from formbook.ensemble.opinions import (
     opinion_now,
     opinion_then,
 )
-from formbook.ensemble.pooling import EVEN
 from formbook.ensemble.records import Records
 from formbook.ensemble.settings import as_models
 from formbook.errors import InputError, whole_number
@@ -52,9 +50,8 @@ def features(
     interval = None if every is None else as_duration("every", every)
     walk = walk_through(games)
     columns = columns_then(members, walk, whole_number("last", last, 0), interval, n_threads)[0]
-    place = np.argsort(walk.rows)
-    named = {name: column[place] for name, column in columns.named().items()}
-    return to_table(named, games.contents.origin.library)
+    named = {name: column[walk.row_order] for name, column in columns.named().items()}
+    return to_table(named, games.contents.origin.library, copy=False)
 
 
 def walk_through(games: Games) -> Walk:
@@ -67,30 +64,30 @@ def walk_through(games: Games) -> Walk:
 
 def columns_then(
     models: Sequence[Model], walk: Walk, last: int, every: float | None, n_threads: int | None
-) -> tuple[Columns, Floats]:
-    """The features of a walk through every game, and the mean of the models' forecasts."""
-    records = Records(walk.history)
+) -> tuple[Columns, list[Opinion]]:
+    """The features of a walk through every game, and the models' opinions that are among them."""
+    records = Records(walk.history, n_threads)
     careers = records.careers(walk.test, walk.known)
     opinions = [opinion_then(model, walk.test, careers, every, n_threads) for model in models]
-    return _gathered(models, opinions, walk.history, records.columns(walk.test, walk.known, last))
+    columns = records.columns(walk.test, walk.known, careers, last)
+    return _gathered(models, opinions, walk.history, columns), opinions
 
 
 def columns_now(
-    models: Sequence[Model], history: Games, fixtures: Games, last: int
-) -> tuple[Columns, Floats]:
-    """The same for fixtures that follow the history, to which the models have been fitted."""
-    records, known = Records(history), np.full(len(fixtures), len(history))
-    careers = records.careers(fixtures, known)
+    models: Sequence[Model], records: Records, fixtures: Games, last: int
+) -> tuple[Columns, list[Opinion]]:
+    """The same for fixtures that follow the records, to which the models have been fitted."""
+    careers = records.careers(fixtures, None)
     opinions = [opinion_now(model, fixtures, careers) for model in models]
-    return _gathered(models, opinions, history, records.columns(fixtures, known, last))
+    columns = records.columns(fixtures, None, careers, last)
+    return _gathered(models, opinions, records.history, columns), opinions
 
 
 def _gathered(
     models: Sequence[Model], opinions: Sequence[Opinion], history: Games, records: Columns
-) -> tuple[Columns, Floats]:
+) -> Columns:
     parts = [
         opinion.columns(name, model, history)
         for name, model, opinion in zip(distinct_names(models), models, opinions, strict=True)
     ]
-    mean = np.mean([opinion.forecasts for opinion in opinions] or [EVEN], axis=0)
-    return reduce(or_, [*parts, records]), mean
+    return reduce(or_, [*parts, records])

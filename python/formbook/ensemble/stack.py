@@ -9,8 +9,10 @@ import numpy as np
 from formbook.arrays import Array, Flags, Floats
 from formbook.ensemble.base import Ensemble, choosing_stages
 from formbook.ensemble.columns import Columns
+from formbook.ensemble.opinions import mean_forecasts
 from formbook.ensemble.pooling import drawishness, split_score
 from formbook.ensemble.pregame import columns_now, columns_then, walk_through
+from formbook.ensemble.records import Records
 from formbook.ensemble.settings import as_models, members_setting, setting
 from formbook.errors import InputError, need, whole_number
 from formbook.games import Games, counted_games, in_time_order
@@ -92,7 +94,7 @@ class Stack(Ensemble):
             if trained := self._train(views[counted[:known]], walk.history[:known]):
                 rows = wanted[stage]
                 mean[rows] = trained.forecast(views[rows], mean[rows])
-        return mean[np.argsort(walk.rows)][tested]
+        return mean[walk.row_order][tested]
 
     def _learn(self, games: Games, n_threads: int | None) -> Learned:
         learned = self._assemble(self._members(), games, n_threads)
@@ -106,8 +108,9 @@ class Stack(Ensemble):
 
     def _forecast(self, fixtures: Games) -> tuple[Floats, Labels]:
         learned, last = self.learned, int(self.learned.settings["last"] or 0)
-        history = in_time_order(learned.games)[0]
-        columns, forecasts = columns_now(self.members_, history, fixtures, last)
+        records = learned.remember("records", lambda: Records(in_time_order(learned.games)[0]))
+        columns, opinions = columns_now(self.members_, records, fixtures, last)
+        forecasts = mean_forecasts(opinions)
         if (trained := self._kept["trained"]) and len(fixtures):
             forecasts = trained.forecast(_views(columns, self.feature_names_), forecasts)
         return forecasts, fixtures.contents.sides.recoded(learned.labels).labels
@@ -119,7 +122,8 @@ class Stack(Ensemble):
         self, walk: Walk, every: float | None, n_threads: int | None
     ) -> tuple[Columns, Floats]:
         own: Any = self.settings()["every"]
-        return columns_then(self._members(), walk, self.last, every or own, n_threads)
+        columns, opinions = columns_then(self._members(), walk, self.last, every or own, n_threads)
+        return columns, mean_forecasts(opinions)
 
     def _train(self, views: Array, games: Games) -> "_Trained | None":
         learner = _default_learner() if self.learner is None else self.learner

@@ -76,7 +76,7 @@ class CompiledModel(Model):
         )
         if stops.any():
             raise self.failure(int(stops.max()))
-        return np.asarray(forecasts[0, np.argsort(walk.rows, kind="stable")])
+        return np.asarray(forecasts[0, walk.row_order])
 
     def _learn(self, games: Games, n_threads: int | None) -> Learned:
         settings = self.settings()

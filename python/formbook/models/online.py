@@ -15,7 +15,7 @@ from formbook.joining import concat
 from formbook.models.coding import Coding
 from formbook.models.compiled import CompiledModel
 from formbook.models.learned import Learned
-from formbook.models.parameters import NOT_NEGATIVE, Interval, Search, parameter
+from formbook.models.parameters import NOT_NEGATIVE, Interval, Search, Value, parameter
 from formbook.models.timeline import last_rows, snapshot_ends
 from formbook.models.walk import Walk
 from formbook.runtime import engine, thread_count
@@ -87,6 +87,20 @@ class OnlineModel(CompiledModel):
     def plan_walk(self, games: Games, tested: Flags, every: float | None) -> Walk:
         """One pass, which is always up to date."""
         return super().plan_walk(compact(games), tested, every)
+
+    def ratings_by_game(self, games: Games) -> dict[str, Floats]:
+        """The skill and deviation of a and of b once each game's time was over, in one pass.
+
+        It is for formbook's own use, and needs no fit.
+        """
+        return self._retraced(self.training_games(games), self.settings(), {})
+
+    def _retraced(
+        self, games: Games, settings: dict[str, Value], request: dict[str, Floats]
+    ) -> dict[str, Floats]:
+        names, values = self._encode(settings)
+        view, at = Coding.of(games, self.reads)[1], np.append(values, [[math.nan]], axis=1)
+        return engine().details(self.name, [*names, "at"], at, view, ({}, request), 1)
 
     def _learn_more(self, new_games: Games, n_threads: int | None) -> Learned:
         learned = self.learned
