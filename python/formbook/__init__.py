@@ -39,13 +39,13 @@ if TYPE_CHECKING:
     from formbook.validation import (
         Evaluation,
         Fold,
-        bootstrap,
         evaluate,
         kfold,
         rolling_folds,
         score,
         walk_forward,
     )
+    from formbook.validation.bootstrap import bootstrap
 
 __all__ = [
     "Auto",
