@@ -55,6 +55,10 @@ Pack<Real> ones_below(std::size_t count, std::size_t pack) {
   return pack_of<Real>(count, pack, [](std::size_t) { return splat<Real>(1); });
 }
 
+/// Asks for a column whose items will all be written before they are read.
+inline constexpr struct Unset {
+} kUnset;
+
 /// Starts as zeros, and is padded with zeros to a whole number of packs.
 template <class Real>
 class Column {
@@ -62,6 +66,11 @@ class Column {
   Column() = default;
   Column(std::size_t size, const Team& team) : packs_(pack_count<Real>(size)), size_(size) {
     clear(team);
+  }
+  Column(std::size_t size, Unset /*tag*/) : packs_(pack_count<Real>(size)), size_(size) {
+    if (size > 0) {
+      packs_[packs() - 1] = Pack<Real>{};
+    }
   }
 
   [[nodiscard]] std::size_t size() const { return size_; }

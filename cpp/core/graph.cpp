@@ -4,6 +4,7 @@
 #include <array>
 #include <bit>
 #include <cmath>
+#include <limits>
 #include <numeric>
 #include <tuple>
 #include <utility>
@@ -71,51 +72,70 @@ struct Blocks {
     if (fixtures < 200'000) {
       return 1;
     }
-    const std::size_t wanted = std::min(fixtures / 500'000, fixtures / nodes);
+    const std::size_t wanted = std::min(fixtures / 500'000, fixtures / nodes / 2);
     return static_cast<std::uint32_t>(std::bit_floor(std::clamp<std::size_t>(wanted, 4, 64)));
   }
 
   [[nodiscard]] std::uint32_t of(std::uint32_t rank) const { return rank & (count - 1); }
-  [[nodiscard]] Node node(std::uint32_t rank) const {
-    return (of(rank) * (ranks >> shift)) + std::min(of(rank), of(ranks)) + (rank >> shift);
+  [[nodiscard]] Node first_node(std::uint32_t block) const {
+    return (block * (ranks >> shift)) + std::min(block, of(ranks));
   }
-  [[nodiscard]] std::size_t tiles() const { return std::size_t{count} * (count + 1) / 2; }
+  [[nodiscard]] Node node(std::uint32_t rank) const {
+    return first_node(of(rank)) + (rank >> shift);
+  }
+  [[nodiscard]] std::uint32_t largest() const { return (ranks >> shift) + 1; }
 
-  /// The tile of two blocks, at [p * count + q].
-  [[nodiscard]] std::vector<std::uint32_t> tile_table() const {
-    std::vector<std::uint32_t> table(std::size_t{count} * count);
-    std::uint32_t tile = 0;
-    for (std::size_t round = 0; round < count; ++round) {
-      for (std::size_t p = 0; p < count; ++p) {
-        if (const std::size_t q = p ^ round; p <= q) {
-          table[(p * count) + q] = table[(q * count) + p] = tile++;
+  /// Each tile's two blocks, round by round.
+  [[nodiscard]] std::vector<std::array<std::uint32_t, 2>> tiles() const {
+    std::vector<std::array<std::uint32_t, 2>> found;
+    for (std::uint32_t round = 0; round < count; ++round) {
+      for (std::uint32_t p = 0; p < count; ++p) {
+        if (const std::uint32_t q = p ^ round; p <= q) {
+          found.push_back({p, q});
         }
       }
     }
-    return table;
+    return found;
   }
 
-  /// Numbers the nodes of a tile's two blocks from zero.
+  /// A node's *seat* is its number within a tile. The higher block's seats follow the lower's.
   [[nodiscard]] std::uint32_t seat(std::uint32_t rank, std::uint32_t other_rank) const {
-    return count == 1 ? rank : (2 * (rank >> shift)) + (of(rank) > of(other_rank) ? 1 : 0);
-  }
-  [[nodiscard]] std::size_t seats() const {
-    return count == 1 ? ranks : 2 * ((ranks >> shift) + 1);
+    return (rank >> shift) + (largest() * static_cast<std::uint32_t>(of(rank) > of(other_rank)));
   }
 };
 
-/// A fixture as seen from its less active side. Sides are ranks.
-struct Meeting {
-  std::uint32_t source;  ///< As in `Placement`.
-  std::uint32_t row;
+/// The way back from a tile's seats to nodes.
+struct Seating {
+  std::uint32_t in_block, seats;
+  std::array<Node, 2> offset;
+
+  Seating(const Blocks& blocks, std::array<std::uint32_t, 2> tile)
+      : in_block(blocks.largest()),
+        seats(tile[0] == tile[1] ? in_block : 2 * in_block),
+        offset{blocks.first_node(tile[0]), blocks.first_node(tile[1]) - in_block} {}
+
+  [[nodiscard]] Node node(std::uint32_t seat) const {
+    return seat + (seat < in_block ? offset[0] : offset[1]);
+  }
+};
+
+/// What a row holds of one fixture.
+struct Entry {
+  Source source;
   std::uint32_t target;  ///< Four times the other side, plus the row's home, plus one.
 
   [[nodiscard]] std::uint32_t column() const { return target >> 2U; }
   [[nodiscard]] std::uint32_t venue() const { return target & 3U; }
 };
 
-/// Calls visit(meeting) for some fixtures. Who is the less active is a toss-up, so nothing
-/// branches.
+/// A fixture as seen from its less active side.
+struct Meeting {
+  std::uint32_t row;
+  Entry entry;
+};
+
+/// Calls visit(meeting) for some fixtures, with ranks for sides. Who is the less active is a
+/// toss-up, so nothing branches.
 template <class Visit>
 void for_meetings(const Games& fixtures, std::size_t first, std::size_t last,
                   const std::uint32_t* rank_of, const Visit visit) {
@@ -124,89 +144,103 @@ void for_meetings(const Games& fixtures, std::size_t first, std::size_t last,
     const std::uint32_t a = rank_of[side_a[g]];
     const std::uint32_t b = rank_of[side_b[g]];
     const std::uint32_t mirrored = (a - b) >> 31U;
-    const std::uint32_t swap = (a ^ b) * mirrored;
     const int home = homes.empty() ? 0 : homes[g] * (1 - (2 * static_cast<int>(mirrored)));
-    visit(Meeting{.source = (2 * static_cast<std::uint32_t>(g)) + mirrored,
-                  .row = a ^ swap,
-                  .target = (4 * (b ^ swap)) + static_cast<std::uint32_t>(home + 1)});
+    const std::uint32_t row = a ^ ((a ^ b) * mirrored);
+    visit(Meeting{.row = row,
+                  .entry = {.source = {(2 * static_cast<std::uint32_t>(g)) + mirrored},
+                            .target = (4 * (a ^ b ^ row)) + static_cast<std::uint32_t>(home + 1)}});
   }
 }
 
-/// A stable counting sort of the fixtures by tile. Returns where each tile starts, and the end.
+/// A stable counting sort of the fixtures by tile, with seats for sides. Returns where each tile
+/// starts, and the end.
 std::vector<std::uint32_t> sort_by_tile(const Games& fixtures,
-                                        std::span<const std::uint32_t> rank_of,
-                                        const Blocks& blocks, const Team& team,
-                                        std::span<Meeting> sorted) {
+                                        std::span<const std::uint32_t> rank_of, const Blocks blocks,
+                                        const Team& team, std::span<Meeting> sorted) {
   const std::size_t size = fixtures.size();
   if (blocks.count == 1) {
-    for_meetings(fixtures, 0, size, rank_of.data(),
-                 [=](Meeting meeting) { sorted[meeting.source / 2] = meeting; });
+    for_meetings(fixtures, 0, size, rank_of.data(), [to = sorted.data()](Meeting meeting) {
+      to[meeting.entry.source.fixture()] = meeting;
+    });
     return {0, static_cast<std::uint32_t>(size)};
   }
-  const std::vector<std::uint32_t> table = blocks.tile_table();
+  const auto tiles = blocks.tiles();
+  std::vector<std::uint32_t> table(std::size_t{blocks.count} * blocks.count);
+  for (std::uint32_t tile = 0; const auto [p, q] : tiles) {
+    table[(p * blocks.count) + q] = table[(q * blocks.count) + p] = tile++;
+  }
   std::vector<std::vector<std::uint32_t>> next(slice_count(size, kGamesInSlice, 4 * team.size()));
   const auto with_counters = [&](const auto& visit) {
     team.for_slices(size, next.size(), [&](std::size_t part, std::size_t first, std::size_t last) {
       // Counters that lay side by side would share a cache line between threads.
       std::vector<std::uint32_t> counters = next[part];
-      counters.resize(blocks.tiles() + 16);
+      counters.resize(tiles.size() + 16);
       for_meetings(fixtures, first, last, rank_of.data(),
                    [=, tile_of = table.data(), counter = counters.data()](Meeting meeting) {
-                     visit(meeting, counter[tile_of[(blocks.of(meeting.row) * blocks.count) +
-                                                    blocks.of(meeting.column())]]);
+                     visit(meeting, counter[tile_of[(blocks.of(meeting.row) << blocks.shift) +
+                                                    blocks.of(meeting.entry.column())]]);
                    });
       next[part] = counters;
     });
   };
   with_counters([](Meeting, std::uint32_t& seen) { ++seen; });
   std::vector<std::uint32_t> starts{0};
-  for (std::size_t tile = 0; tile < blocks.tiles(); ++tile) {
+  for (std::size_t tile = 0; tile < tiles.size(); ++tile) {
     std::uint32_t at = starts.back();
     for (auto& slice : next) {
       at += std::exchange(slice[tile], at);
     }
     starts.push_back(at);
   }
-  with_counters([=](Meeting meeting, std::uint32_t& at) { sorted[at++] = meeting; });
+  with_counters([=](Meeting meeting, std::uint32_t& at) {
+    const auto [row, entry] = meeting;
+    sorted[at++] = {.row = blocks.seat(row, entry.column()),
+                    .entry = {.source = entry.source,
+                              .target = (4 * blocks.seat(entry.column(), row)) + entry.venue()}};
+  });
   return starts;
 }
 
-/// Sorts a tile's meetings into rows and merges repeats, leaving one meeting a pair at the front.
-void merge_into_rows(std::span<Meeting> meetings, const Blocks blocks, bool keep_apart,
+/// Sorts a tile's meetings into rows and merges repeats. Each pair's entry is left in a meeting at
+/// the front.
+void merge_into_rows(std::span<Meeting> meetings, const Seating seating, bool keep_apart,
                      Tile& tile) {
-  std::vector<std::uint32_t> next(blocks.seats());
+  std::vector<std::uint32_t> next(seating.seats);
   for (const Meeting& meeting : meetings) {
-    ++next[blocks.seat(meeting.row, meeting.column())];
+    ++next[meeting.row];
   }
   // Rows of one length are neighbours, so the processor predicts where each ends.
   const std::vector<std::uint32_t> row_order = largest_first(next);
   for (std::uint32_t at = 0; const std::uint32_t seat : row_order) {
     at += std::exchange(next[seat], at);
   }
-  Buffer<Meeting> sorted(meetings.size());
+  Buffer<Entry> sorted(meetings.size());
   for (const Meeting& meeting : meetings) {
-    sorted[next[blocks.seat(meeting.row, meeting.column())]++] = meeting;
+    sorted[next[meeting.row]++] = meeting.entry;
   }
 
-  std::vector<Pair> pairs_after(
-      3 * blocks.seats());  // By opponent and venue: its latest pair, plus one.
-  tile.rows.reserve(row_order.size());
+  std::vector<Pair> latest(3 *
+                           std::size_t{seating.seats});  // By venue and opponent: a pair, plus one.
+  Buffer<Repeat> repeats(meetings.size());
+  tile.rows = Buffer<Tile::RowEnd>(row_order.size());
   Pair pairs = 0;
-  for (std::uint32_t at = 0; const std::uint32_t seat : row_order) {
-    const Pair row_start = pairs;
-    const Node node = blocks.node(sorted[at].row);
+  for (std::uint32_t at = 0, row = 0; const std::uint32_t seat : row_order) {
+    const Pair row_start = keep_apart ? std::numeric_limits<Pair>::max() : pairs;
+    const Node node = seating.node(seat);
     for (const std::uint32_t end = next[seat]; at < end; ++at) {
-      const Meeting meeting = sorted[at];
-      Pair& after = pairs_after[(3 * blocks.seat(meeting.column(), meeting.row)) + meeting.venue()];
-      // Repeats are unpredictable, so a pair is always written, and kept only if it is new.
-      meetings[pairs] = meeting;
-      const Pair is_new = static_cast<Pair>(after <= row_start) | static_cast<Pair>(keep_apart);
+      const Entry entry = sorted[at];
+      Pair& after = latest[(entry.venue() * seating.seats) + entry.column()];
+      // Repeats are unpredictable, so an entry is written as both, and kept as one.
+      meetings[pairs].entry = entry;
+      repeats[at - pairs] = {.source = entry.source, .node = node, .pair = after - 1};
+      const Pair is_new = static_cast<Pair>(after <= row_start);
       pairs += is_new;
       after = std::max(after, pairs * is_new);
-      tile.placements[at] = {.source = meeting.source, .pair = after - 1};
     }
-    tile.rows.push_back({.node = node, .end = pairs});
+    tile.rows[row++] = {.node = node, .end = pairs};
   }
+  tile.repeats = Buffer<Repeat>(meetings.size() - pairs);
+  std::copy_n(repeats.data(), tile.repeats.size(), tile.repeats.data());
 }
 
 }  // namespace
@@ -272,13 +306,11 @@ void Graph::lay_out(const Games& fixtures, const Team& team) {
 
   Buffer<Meeting> meetings(fixtures.size());
   const std::vector<std::uint32_t> starts = sort_by_tile(fixtures, rank_of, blocks, team, meetings);
-  placements_ = Buffer<Placement>(fixtures.size());
-  tiles.resize(blocks.tiles());
+  const auto blocks_of = blocks.tiles();
+  tiles.resize(blocks_of.size());
   team.for_each(tiles.size(), [&](std::size_t t) {
-    const std::size_t size = starts[t + 1] - starts[t];
-    tiles[t].placements = {placements_.data() + starts[t], size};
-    merge_into_rows({meetings.data() + starts[t], size}, blocks, !fixtures.covariates.empty(),
-                    tiles[t]);
+    merge_into_rows({meetings.data() + starts[t], starts[t + 1] - starts[t]},
+                    Seating(blocks, blocks_of[t]), !fixtures.covariates.empty(), tiles[t]);
   });
 
   Pair pair_count = 0;
@@ -286,15 +318,20 @@ void Graph::lay_out(const Games& fixtures, const Team& team) {
     tile.first_pair = pair_count;
     pair_count += tile.pairs();
   }
+  source = Buffer<Source>(pair_count);
   opponent = Buffer<Node>(pair_count);
   home = Buffer<std::int8_t>(pair_count);
   team.for_each(tiles.size(), [&](std::size_t t) {
-    const std::span<const Meeting> merged(meetings.data() + starts[t], tiles[t].pairs());
+    const Seating seating(blocks, blocks_of[t]);
+    const Meeting* const merged = meetings.data() + starts[t];
+    Source* const sources = source.data() + tiles[t].first_pair;
     Node* const opponents = opponent.data() + tiles[t].first_pair;
     std::int8_t* const homes = home.data() + tiles[t].first_pair;
-    for (std::size_t pair = 0; pair < merged.size(); ++pair) {
-      opponents[pair] = blocks.node(merged[pair].column());
-      homes[pair] = static_cast<std::int8_t>(static_cast<int>(merged[pair].venue()) - 1);
+    for (std::size_t pair = 0, pairs = tiles[t].pairs(); pair < pairs; ++pair) {
+      const Entry entry = merged[pair].entry;
+      sources[pair] = entry.source;
+      opponents[pair] = seating.node(entry.column());
+      homes[pair] = static_cast<std::int8_t>(static_cast<int>(entry.venue()) - 1);
     }
   });
   has_home = std::ranges::any_of(fixtures.home, [](std::int8_t side) { return side != 0; });
@@ -308,11 +345,9 @@ void Graph::add_covariate(std::span<const double> by_game, const Games& games, c
       games.size(), [&](std::size_t g, double& sum) { sum += games.weight_of(g); });
   Covariate& covariate = covariates.emplace_back(Buffer<double>(pairs()),
                                                  squares > 0 ? std::sqrt(squares / weight) : 1);
-  team.for_each(tiles.size(), [&](std::size_t t) {
-    for (const Placement placement : tiles[t].placements) {
-      covariate.values[tiles[t].first_pair + placement.pair] =
-          placement.sign() * by_game[placement.fixture()] / covariate.scale;
-    }
+  team.for_items(pairs(), [&](std::size_t pair) {
+    covariate.values[pair] =
+        source[pair].sign() * by_game[source[pair].fixture()] / covariate.scale;
   });
 }
 

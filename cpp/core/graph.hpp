@@ -27,14 +27,22 @@ struct Row {
   std::ranges::iota_view<Pair, Pair> pairs;
 };
 
-/// Where one fixture went. A fixture is a game or, in a graph with cells, a cell.
-struct Placement {
-  std::uint32_t source;  ///< Twice the fixture, plus one if the pair's row is side b.
-  Pair pair;             ///< Counted from the tile's first.
+/// A fixture, and which way round a pair has it. A fixture is a game or, in a graph with cells, a
+/// cell.
+struct Source {
+  std::uint32_t code;  ///< Twice the fixture, plus one if the pair's row is side b.
 
-  [[nodiscard]] std::size_t fixture() const { return source >> 1U; }
+  [[nodiscard]] std::size_t fixture() const { return code >> 1U; }
+  [[nodiscard]] bool is_mirrored() const { return (code & 1U) != 0; }
   /// Turns side a's view into the row's.
-  [[nodiscard]] int sign() const { return 1 - (2 * static_cast<int>(source & 1U)); }
+  [[nodiscard]] int sign() const { return 1 - (2 * static_cast<int>(code & 1U)); }
+};
+
+/// A fixture that is not its pair's first.
+struct Repeat {
+  Source source;
+  Node node;  ///< The pair's row.
+  Pair pair;  ///< Counted from the tile's first.
 };
 
 /// A covariate for each pair, as seen by its row. Such pairs are single games.
@@ -48,11 +56,11 @@ struct Tile {
     Node node;
     Pair end;  ///< Counted from the tile's first.
   };
-  std::vector<RowEnd> rows;
-  std::span<Placement> placements;
+  Buffer<RowEnd> rows;
+  Buffer<Repeat> repeats;
   Pair first_pair = 0;
 
-  [[nodiscard]] Pair pairs() const { return rows.empty() ? 0 : rows.back().end; }
+  [[nodiscard]] Pair pairs() const { return rows.empty() ? 0 : rows[rows.size() - 1].end; }
 
   /// With a copy of `visit`, and in a function of its own, the loop keeps everything in registers.
   template <class Visit>
@@ -63,6 +71,19 @@ struct Tile {
       visit(Row{.node = node, .pairs = {first, offset + end}});
       first = offset + end;
     }
+  }
+
+  /// The same, and adds up what visit(row) returns.
+  template <class Sum, class Visit>
+  [[gnu::noinline]] Sum sum_rows(const Visit visit) const {
+    const Pair offset = first_pair;
+    Pair first = offset;
+    Sum sum{};
+    for (const auto [node, end] : rows) {
+      sum += visit(Row{.node = node, .pairs = {first, offset + end}});
+      first = offset + end;
+    }
+    return Sum(sum);  // Returned as it is, it would live in memory throughout.
   }
 };
 
@@ -88,6 +109,7 @@ class Graph {
   std::size_t nodes = 0;
   std::vector<Node> node_of;                ///< By competitor; `nodes` for one without games.
   std::vector<std::uint32_t> games_played;  ///< By competitor.
+  Buffer<Source> source;                    ///< By pair: its first fixture.
   Buffer<Node> opponent;                    ///< By pair.
   Buffer<std::int8_t> home;                 ///< By pair, for the row's node.
   bool has_home = false;
@@ -111,12 +133,14 @@ class Graph {
   /// The same, and adds up what visit(row) returns.
   template <class Sum, class Visit>
   Sum sum_rows(const Team& team, const Visit& visit) const {
+    return sum_tiles<Sum>(team, [&](const Tile& tile) { return tile.sum_rows<Sum>(visit); });
+  }
+
+  /// Adds up what visit(tile) returns. It may write to the tile's nodes and pairs.
+  template <class Sum, class Visit>
+  Sum sum_tiles(const Team& team, const Visit& visit) const {
     std::vector<Sum> parts(tiles.size());
-    for_tiles(team, [&](std::size_t tile) {
-      Sum sum{};
-      tiles[tile].for_rows([&sum, visit](const Row& row) { sum += visit(row); });
-      parts[tile] = sum;
-    });
+    for_tiles(team, [&](std::size_t tile) { parts[tile] = visit(tiles[tile]); });
     return add_up(parts);
   }
 
@@ -134,7 +158,6 @@ class Graph {
   void add_covariate(std::span<const double> by_game, const Games& games, const Team& team);
 
   std::size_t blocks_ = 1;
-  Buffer<Placement> placements_;
 };
 
 }  // namespace formbook

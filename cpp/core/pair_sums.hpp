@@ -1,78 +1,10 @@
-// Passes that carry numbers from games to pairs, and from pairs to nodes.
+// Passes that carry numbers between pairs and nodes.
 #pragma once
 
 #include "core/column.hpp"
 #include "core/groups.hpp"
 
 namespace formbook::FORMBOOK_ISA {
-
-/// What one game contributes.
-template <class Real>
-struct Evidence {
-  Real weight{};
-  Real lead{};  ///< The weight times a's outcome, on a scale where b's is its negative.
-};
-
-namespace detail {
-
-template <class Real, class EvidenceOf>
-void sum_fixtures(const Graph& graph, const Team& team, const EvidenceOf& evidence_of,
-                  Column<Real>& weight, Column<Real>& lead) {
-  team.for_each(graph.tiles.size(), [&](std::size_t t) {
-    const Tile& tile = graph.tiles[t];
-    const EvidenceOf own = evidence_of;
-    Real* const weights = weight.data() + tile.first_pair;
-    Real* const leads = lead.data() + tile.first_pair;
-    std::fill_n(weights, tile.pairs(), Real{});
-    std::fill_n(leads, tile.pairs(), Real{});
-    for (const Placement placement : tile.placements) {
-      const Evidence<Real> evidence = own(placement.fixture());
-      weights[placement.pair] += evidence.weight;
-      leads[placement.pair] += evidence.lead * splat<Real>(placement.sign());
-    }
-  });
-}
-
-}  // namespace detail
-
-/// Adds up evidence_of(game) for each pair, as seen by its row.
-template <class Real, class EvidenceOf>
-void sum_by_pair(const Games& games, const Graph& graph, const Team& team,
-                 const EvidenceOf& evidence_of, Column<Real>& weight, Column<Real>& lead) {
-  const Cells& cells = graph.cells;
-  if (cells.size() == 0) {
-    detail::sum_fixtures(graph, team, evidence_of, weight, lead);
-    return;
-  }
-  // A cell may hold millions of games, which is too many to add in single precision.
-  struct Cell {
-    Wide<Real> weight, lead;
-  };
-  Buffer<Cell> tables(cells.slices * cells.size());
-  team.for_slices(games.size(), cells.slices,
-                  [&](std::size_t part, std::size_t first, std::size_t last) {
-                    Cell* const table = tables.data() + (part * cells.size());
-                    std::fill_n(table, cells.size(), Cell{});
-                    const EvidenceOf own = evidence_of;
-                    for (std::size_t g = first; g < last; ++g) {
-                      const Evidence<Real> evidence = own(g);
-                      Cell& cell = table[cells.of(games, g)];
-                      cell.weight += widen(evidence.weight);
-                      cell.lead += widen(evidence.lead);
-                    }
-                  });
-  for (std::size_t part = 1; part < cells.slices; ++part) {
-    for (const std::uint32_t cell : cells.used) {
-      tables[cell].weight += tables[(part * cells.size()) + cell].weight;
-      tables[cell].lead += tables[(part * cells.size()) + cell].lead;
-    }
-  }
-  const auto evidence_of_cell = [&](std::size_t fixture) {
-    const Cell& cell = tables[cells.used[fixture]];
-    return Evidence<Real>{.weight = narrow(cell.weight), .lead = narrow(cell.lead)};
-  };
-  detail::sum_fixtures(graph, team, evidence_of_cell, weight, lead);
-}
 
 /// r_i - r_j + gamma home + beta . covariates, for a pair in the row of node i.
 template <class Real>

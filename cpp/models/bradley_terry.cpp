@@ -95,9 +95,7 @@ class BradleyTerry {
       springs_ = Column<Real>(training_->graph().pairs(), training_->team);
     }
     const Springs spring_of(*training_->schedule, training_->recency, settings);
-    const auto evidence_of = [&](std::size_t g) { return Evidence<Real>{.weight = spring_of(g)}; };
-    sum_by_pair(training_->games(), training_->graph(), training_->team, evidence_of, springs_,
-                training_->scratch);
+    sum_by_pair(training_->games(), training_->graph(), training_->team, spring_of, springs_);
     return springs_;
   }
 

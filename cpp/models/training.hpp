@@ -1,7 +1,7 @@
 // The training games of a batch model, weighted and added up by pair and by node.
 #pragma once
 
-#include "core/pair_sums.hpp"
+#include "core/evidence.hpp"
 #include "models/link.hpp"
 #include "models/recency.hpp"
 #include "solve/root.hpp"
@@ -15,8 +15,8 @@ class Training {
       : schedule(&training),
         team(threads),
         recency(training.games),
-        weight(graph().pairs(), team),
-        scratch(graph().pairs(), team),
+        weight(graph().pairs(), kUnset),
+        scratch(graph().pairs(), kUnset),
         observed(graph().unknowns(), team) {}
 
   const Schedule* schedule;
@@ -40,16 +40,13 @@ class Training {
         const Real w = weight_of(g);
         return Evidence<Real>{.weight = w, .lead = w * outcome_of(g)};
       };
-      sum_by_pair(games(), graph(), team, evidence_of, weight, scratch);
+      sum_evidence(games(), graph(), team, evidence_of, weight, observed);
     };
     if (recency.is_uniform()) {
       with_weights([](std::size_t) { return splat<Real>(1); });
     } else {
       with_weights(std::cref(recency));
     }
-    observed.clear(team);
-    add_to_unknowns(
-        graph(), team, [lead = scratch.data()](Pair pair) { return lead[pair]; }, observed);
     if (!games().cluster.empty()) {
       jitter(settings);
     }

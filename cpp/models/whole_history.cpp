@@ -62,17 +62,15 @@ class WholeHistory {
     drift = settings.value_or("drift", splat<Real>(kDriftInGame * careers_->pace));
     prior_variance_ = 1 / settings["ridge"];
     const auto spring_of = [&, games = careers_->games.size()](std::size_t fixture) {
-      return Evidence<Real>{.weight = fixture < games
-                                          ? Real{}
-                                          : 1 / max(drift * splat<Real>(careers_->gap(fixture)),
-                                                    splat<Real>(kLeastStep))};
+      return fixture < games
+                 ? Real{}
+                 : 1 / max(drift * splat<Real>(careers_->gap(fixture)), splat<Real>(kLeastStep));
     };
-    sum_by_pair(training_.games(), training_.graph(), training_.team, spring_of, springs_,
-                training_.scratch);
+    sum_by_pair(training_.games(), training_.graph(), training_.team, spring_of, springs_);
+    training_.gather_results(settings);
     if (!Scalar<Real> && all(too_stiff())) {
       return {};
     }
-    training_.gather_results(settings);
     Objective<Real> objective{.spring = &springs_, .ridge_share = &is_first_};
     Outcome<Real> outcome = linear_.fit(settings, objective, splat<Real>(1), x);
     objective.spring = nullptr;
