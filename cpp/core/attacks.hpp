@@ -1,69 +1,51 @@
-// Games recast as two contests each: one side's attack against the other's defence.
+// A schedule in which each competitor has two ratings, and what its games' scores were.
 #pragma once
 
-#include <memory>
 #include <stdexcept>
-#include <vector>
 
 #include "core/schedule.hpp"
 
 namespace formbook {
 
-/// In `schedule`, code 2c is competitor c's attack and 2c + 1 its defence. Fixture 2g is side a's
-/// scoring in game g, and 2g + 1 is side b's. The one covariate is an intercept.
+/// The scores up to 1-1. A game with one goal names its scorer by the order of the two nodes.
+enum class LowScore : std::uint8_t { kNilNil, kToEarlier, kToLater, kOneAll, kNone };
+
+/// Rating 2n is the attack of node n, and 2n + 1 is its defence.
 class Attacks {
  public:
-  Attacks(Games training, const Team& team)
-      : games(std::move(training)), ones_(2 * games.size(), 1.0) {
+  Attacks(const Games& games, const Team& team)
+      : schedule(games, team), low_scores(games.size()), groups_(schedule.groups()) {
     if (games.score_a.empty() || games.score_b.empty()) {
       throw std::invalid_argument("attack and defence need scores");
     }
-    for (std::size_t g = 0; g < games.size(); ++g) {
-      add(g, games.a[g], games.b[g], games.score_a[g], games.home_of(g) > 0);
-      add(g, games.b[g], games.a[g], games.score_b[g], games.home_of(g) < 0);
+    const std::vector<Node>& node = schedule.graph.node_of;
+    has_low_scores = 0 < team.sum<std::size_t>(games.size(), [&](std::size_t g, std::size_t& lows) {
+      const auto a = static_cast<unsigned>(games.score_a[g]);
+      const auto b = static_cast<unsigned>(games.score_b[g]);
+      const auto a_is_later = static_cast<unsigned>(node[games.side_a(g)] > node[games.side_b(g)]);
+      const auto is_high = static_cast<unsigned>((a | b) > 1);
+      const unsigned kind = (a << a_is_later) | (b << (1 - a_is_later));
+      low_scores[g] = static_cast<LowScore>((kind * (1 - is_high)) + (4 * is_high));
+      lows += 1 - is_high;
+    });
+    const std::vector<std::uint32_t>& group_of = schedule.groups().group_of;
+    groups_.group_of.resize(ratings());
+    for (std::size_t rating = 0; rating < ratings(); ++rating) {
+      groups_.group_of[rating] = group_of[rating / 2];
     }
-    Games fixtures;
-    fixtures.competitors = 2 * games.competitors;
-    fixtures.a = attack_;
-    fixtures.b = defence_;
-    fixtures.margin = score_;
-    fixtures.time = time_;
-    fixtures.season = season_;
-    fixtures.weight = weight_;
-    fixtures.home = home_;
-    fixtures.covariates = {ones_};
-    schedule_ = std::make_unique<Schedule>(fixtures, team);
   }
 
-  Games games;
+  Schedule schedule;
+  Buffer<LowScore> low_scores;  ///< By game.
+  bool has_low_scores = false;
 
-  /// A fixture's `margin` is its score.
-  [[nodiscard]] const Schedule& schedule() const { return *schedule_; }
+  [[nodiscard]] const Graph& graph() const { return schedule.graph; }
+  [[nodiscard]] std::size_t ratings() const { return 2 * graph().nodes; }
+  /// With an entry in `group_of` for each rating.
+  [[nodiscard]] const Groups& groups() const { return groups_; }
 
  private:
-  void add(std::size_t g, std::int32_t scorer, std::int32_t opponent, double score, bool at_home) {
-    attack_.push_back(2 * scorer);
-    defence_.push_back((2 * opponent) + 1);
-    score_.push_back(score);
-    home_.push_back(at_home ? 1 : 0);
-    time_.push_back(games.time.empty() ? static_cast<double>(g) : games.time[g]);
-    if (!games.season.empty()) {
-      season_.push_back(games.season[g]);
-    }
-    if (!games.weight.empty()) {
-      weight_.push_back(games.weight[g]);
-    }
-  }
-
-  std::vector<std::int32_t> attack_;
-  std::vector<std::int32_t> defence_;
-  std::vector<double> score_;
-  std::vector<double> time_;
-  std::vector<double> season_;
-  std::vector<double> weight_;
-  std::vector<double> ones_;
-  std::vector<std::int8_t> home_;
-  std::unique_ptr<Schedule> schedule_;
+  Groups groups_;
 };
 
 }  // namespace formbook

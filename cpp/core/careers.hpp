@@ -1,53 +1,99 @@
 // Games recast so that a competitor has a rating of its own at each time that it plays.
+//
+// A *moment* is a competitor at one time. Competitors are dealt into *blocks*, whose moments lie
+// together and in time order. A pass along the careers runs block by block, and a pass over the
+// games runs *era* by era. Neither shares a moment between threads, and both stay in cache.
 #pragma once
 
-#include <memory>
 #include <vector>
 
-#include "core/schedule.hpp"
+#include "core/buffer.hpp"
+#include "core/games.hpp"
+#include "core/team.hpp"
 
 namespace formbook {
 
-/// A *moment* is a competitor at one time. Moments take the place of competitors in `schedule`,
-/// whose fixtures are the games and then, with no weight, a link from each moment to the next.
+using Moment = std::uint32_t;
+
+/// Chains of items, cut into blocks. A block's first item is its *ground*, where its chains begin.
+struct Links {
+  Buffer<std::uint32_t> previous;     ///< By item: an earlier one of its block.
+  std::vector<std::uint32_t> starts;  ///< By block, and then the end.
+
+  [[nodiscard]] std::size_t size() const { return starts.back(); }
+  [[nodiscard]] std::size_t blocks() const { return starts.size() - 1; }
+
+  /// Calls visit(ground, end) for each block.
+  template <class Visit>
+  void for_blocks(const Team& team, const Visit& visit) const {
+    team.for_each(blocks(), [&](std::size_t block) { visit(starts[block], starts[block + 1]); });
+  }
+};
+
 class Careers {
  public:
-  static constexpr std::int32_t kNone = -1;
-  struct Moment {
-    std::int32_t competitor;
-    std::int32_t previous;
-    double time;
+  /// A game or, where repeats abound, all the games of two moments at one kind of venue.
+  struct Meeting {
+    Moment a, b;
+    std::int32_t home;
+  };
+  /// A run of whole ticks.
+  struct Era {
+    std::size_t first_meeting;
+    std::vector<Moment> first_moment;  ///< By block.
+  };
+  struct Career {
+    Moment latest = 0;
+    std::uint32_t first_tick = 0;
+    std::uint32_t last_tick = 0;  ///< 0 for someone without games.
+  };
+  struct Visit {
+    Moment moment;
+    std::uint32_t competitor;
   };
 
-  Careers(Games training, const Team& team);
+  Careers(const Games& games, const Team& team);
 
-  Games games;
-  std::vector<Moment> moments;       ///< In time order.
-  std::vector<std::int32_t> latest;  ///< By competitor: its last moment.
-  Forest chains;                     ///< Each moment's parent is the next one.
-  double pace = 0;                   ///< Games in a unit of time, for someone who is active.
+  std::vector<double> times;      ///< By tick. Tick 0 is the grounds', and has no games.
+  Links ticks;                    ///< One chain of them all.
+  Links moments;                  ///< A chain for each competitor.
+  Buffer<std::uint32_t> tick_of;  ///< By moment.
+  std::vector<Career> careers;    ///< By competitor.
+  std::vector<Era> eras;          ///< And then the end.
 
-  [[nodiscard]] const Schedule& schedule() const { return *schedule_; }
-  [[nodiscard]] Node node(std::int32_t moment) const {
-    return schedule().graph.node_of[static_cast<std::size_t>(moment)];
-  }
-  [[nodiscard]] double now() const { return moments.back().time; }
-  /// The time that a link spans.
-  [[nodiscard]] double gap(std::size_t fixture) const {
-    return moments[static_cast<std::size_t>(b_[fixture])].time -
-           moments[static_cast<std::size_t>(a_[fixture])].time;
+  Buffer<Meeting> meetings;  ///< In time order.
+  Buffer<double> weight;     ///< By meeting.
+  Buffer<double> lead;       ///< By meeting: the weight times a's result, measured from one half.
+  double drawn = 0;          ///< The weight of all draws.
+  double pace = 0;           ///< Games in a unit of time, for someone who is active.
+
+  [[nodiscard]] double now() const { return times.back(); }
+  [[nodiscard]] double time_of(Moment moment) const { return times[tick_of[moment]]; }
+  /// Every moment but the grounds, in the order in which the games reach them.
+  [[nodiscard]] std::vector<Visit> visits() const;
+
+  /// Adds up sum_of(first, last) over the meetings of each era.
+  template <class Sum, class SumOf>
+  Sum sum_eras(const Team& team, const SumOf& sum_of) const {
+    std::vector<Sum> parts(eras.size() - 1);
+    team.for_each(parts.size(), [&](std::size_t era) {
+      parts[era] = sum_of(eras[era].first_meeting, eras[era + 1].first_meeting);
+    });
+    return add_up(parts);
   }
 
  private:
-  void find_moments();
-  void add_links();
+  /// Blocks depend on the competitors alone, so later games only add to the end of each.
+  [[nodiscard]] std::size_t block_of(std::size_t code) const {
+    return code & (moments.blocks() - 1);
+  }
 
-  std::vector<std::int32_t> a_;
-  std::vector<std::int32_t> b_;
-  std::vector<double> result_;
-  std::vector<double> weight_;
-  std::vector<std::int8_t> home_;
-  std::unique_ptr<Schedule> schedule_;
+  void make_room(const Games& games, std::span<const std::uint32_t> order,
+                 std::span<const std::uint32_t> tick_of_game);
+  void find_moments(const Games& games, std::span<const std::uint32_t> order,
+                    std::span<const std::uint32_t> tick_of_game);
+  void weigh(const Games& games, std::span<const std::uint32_t> order, const Team& team);
+  void merge_repeats();
 };
 
 }  // namespace formbook

@@ -17,12 +17,10 @@ struct Groups {
 
 /// One tree for each group.
 struct Forest {
-  Forest() = default;
   explicit Forest(const Graph& graph);
 
   std::vector<Node> parent;        ///< A root is its own parent.
   std::vector<Node> leaves_first;  ///< All but the roots, each before its parent.
-  bool spans_groups = true;        ///< If not, a group has several trees.
 };
 
 }  // namespace formbook

@@ -6,6 +6,12 @@
 
 namespace formbook::FORMBOOK_ISA {
 
+/// The precision of a coefficient's prior.
+template <class Real>
+Real weak_prior(Real ridge) {
+  return ridge > 0 ? splat<Real>(0.01) : Real{};
+}
+
 template <class Real, class Loss>
 class LinearModel {
  public:
@@ -31,12 +37,11 @@ class LinearModel {
   /// Fits the gathered games. `objective` brings any springs and prior; x brings the start.
   Outcome<Real> fit(const Settings<Real>& settings, Objective<Real>& objective, Real unit,
                     Column<Real>& x) {
-    constexpr double kWeakPrior = 0.01;
     const Graph& graph = training_->graph();
     objective.weight = &training_->weight;
     objective.observed = &training_->observed;
     objective.ridge = settings["ridge"];
-    objective.coefficient_ridge = objective.ridge > 0 ? splat<Real>(kWeakPrior) : Real{};
+    objective.coefficient_ridge = weak_prior(objective.ridge);
     if (any(objective.ridge == 0) && graph.unknowns() > graph.nodes) {
       // A coefficient may trade off against the ratings, and the start must not choose how.
       training_->team.for_items(x.packs(), [&, ridge = packed(objective.ridge)](std::size_t k) {

@@ -1,13 +1,9 @@
 // Goals as Poisson counts (Maher, 1982), with Dixon and Coles's (1997) correction for low scores.
 //
 //     a's rate = exp(level + attack_a - defence_b + gamma [a is at home])
-//
-// The correction multiplies the chance of a score up to 1-1 by 1 + rho u, where u is -rate_a rate_b
-// for 0-0, rate_a for 0-1, rate_b for 1-0 and -1 for 1-1. Its gradient in a log rate acts like
-// extra goals, so the joint fit is a few Poisson regressions with those goals added.
-#include "core/attacks.hpp"
 #include "models/batch.hpp"
 #include "models/linear.hpp"
+#include "models/poisson_problem.hpp"
 
 namespace formbook::FORMBOOK_ISA {
 namespace {
@@ -39,6 +35,16 @@ Real possible_rho(Real rho, Real rate_a, Real rate_b) {
   return max(min(rho, kNearlyAll / (rate_a * rate_b)), -kNearlyAll / max(rate_a, rate_b));
 }
 
+/// NaN counts as 0.
+template <class Real>
+double highest_lane(Real value) {
+  double highest = 0;
+  for (std::size_t i = 0; i < kWidth<Real>; ++i) {
+    highest = max(double{lane(value, i)}, highest);
+  }
+  return highest;
+}
+
 /// Adds up the scorelines. The common factor exp(-rate_a - rate_b) is left to the last division.
 template <class Real>
 Forecast<Real> outcome_chances(Real rate_a, Real rate_b, Real rho) {
@@ -51,7 +57,8 @@ Forecast<Real> outcome_chances(Real rate_a, Real rate_b, Real rho) {
   Wide<Real> win = widen(possible_rho(rho, rate_a, rate_b) * (rate_a * rate_b));
   Wide<Real> loss = win;
   Wide<Real> draw = -2 * win;
-  for (int goals = 1; any(splat<Real>(goals) <= enough); ++goals) {
+  const int most_goals = static_cast<int>(highest_lane(enough));
+  for (int goals = 1; goals <= most_goals; ++goals) {
     win += exactly_a * fewer_b;
     loss += exactly_b * fewer_a;
     draw += exactly_a * exactly_b;
@@ -81,148 +88,112 @@ class Poisson {
   using Layout = Attacks;
 
   Poisson(const Attacks& attacks, const Team& team)
-      : x(attacks.schedule().graph.unknowns(), team),
-        games_(&attacks.games),
-        training_(attacks.schedule(), team),
-        linear_(training_),
-        extra_goals_(training_.games().size(), team) {
-    for (std::size_t g = 0; g < games_->size(); ++g) {
-      if (games_->score_a[g] <= 1 && games_->score_b[g] <= 1) {
-        low_scores_.push_back(g);
-      }
-    }
-    sensitivity_ = Column<Real>(low_scores_.size(), team);
-  }
+      : x(attacks.ratings() + 2, team), attacks_(&attacks), team_(team), newton_(attacks, team) {}
 
-  Column<Real> x;
+  Column<Real> x;  ///< As `GoalHessian` lays it out.
 
   Outcome<Real> fit(const Settings<Real>& settings) {
-    constexpr int kMostRounds = 200;
-    const Real precision = tolerance(settings, training_.graph());
-    const auto gather = [&] {
-      training_.gather(settings, [&, score = training_.games().margin](std::size_t fixture) {
-        return splat<Real>(score[fixture]) + extra_goals_[fixture];
-      });
+    const Objective<Real> objective{.ridge = settings["ridge"],
+                                    .coefficient_ridge = weak_prior(settings["ridge"]),
+                                    .home_is_fixed = !is_nan(settings["home_advantage"])};
+    // Without a ridge the home term may trade off against ratings. The start must not choose how.
+    const Mask<Real> warm = objective.ridge > 0 && largest_magnitude(team_, x) > 0;
+    const Recency<Real> recency(attacks_->schedule, settings, team_);
+    GoalProblem<Real>& problem = newton_.problem();
+    problem.rho = warm ? x[home() + 1] : Real{};
+    problem.gather(recency, settings["rho"]);
+    for (std::size_t i = 0; i < home(); ++i) {
+      x[i] = warm ? x[i] : problem.rough_level() / splat<Real>(i % 2 == 0 ? 2 : -2);
+    }
+    x[home()] = settings.value_or("home_advantage", warm ? x[home()] : Real{});
+    Outcome<Real> outcome = solve(objective, tolerance(settings, 2 * games().size()));
+    x[home() + 1] = problem.rho;
+    if (!Scalar<Real> && !recency.is_uniform()) {
+      // With no ridge, ratings may hang on faded games that single precision cannot feel.
+      outcome.converged = outcome.converged && objective.ridge > 0;
+    }
+    find_means();
+    return outcome;
+  }
+
+  [[nodiscard]] Pitch<Real> pitch(Real scale) const {
+    return {
+        .level = means_[0] - means_[1], .home = x[home()], .rho = x[home() + 1], .scale = scale};
+  }
+
+  /// They are measured from their means, so that a stranger is average.
+  [[nodiscard]] auto strengths() const {
+    return [this, &graph = attacks_->graph()](std::size_t code) {
+      const std::size_t node =
+          code / 2 < graph.node_of.size() ? graph.node_of[code / 2] : graph.nodes;
+      return node < graph.nodes ? x[(2 * node) + (code % 2)] - means_[code % 2] : Real{};
     };
-    training_.weigh(settings);
-    extra_goals_.clear(training_.team);
-    rho_ = Real{};
-    gather();
-    Objective<Real> objective;
-    Outcome<Real> outcome = linear_.fit(settings, objective, splat<Real>(1), x);
-    for (int round = 0; any(outcome.converged); ++round) {
-      // Where the rounds swing to and fro, half steps settle them.
-      const Mask<Real> settled = correct_low_scores(settings, round < 10 ? 1 : 0.5) <= precision;
-      if (all(settled || !outcome.converged) || round == kMostRounds) {
-        outcome.converged = outcome.converged && settled;
-        break;
+  }
+
+  auto forecaster(const Settings<Real>& settings, bool /*needs_draws*/) {
+    return forecaster_of(pitch(settings["scale"]), strengths());
+  }
+
+  void start_from(const Poisson& earlier) {
+    const Graph& graph = attacks_->graph();
+    const auto strength_of = earlier.strengths();
+    for (std::size_t code = 0; code < 2 * graph.node_of.size(); ++code) {
+      if (const std::size_t node = graph.node_of[code / 2]; node < graph.nodes) {
+        x[(2 * node) + (code % 2)] = strength_of(code) + earlier.means_[code % 2];
       }
-      gather();
-      const Outcome<Real> next = linear_.newton.minimise(objective, x, precision);
+    }
+    std::copy_n(&earlier.x[earlier.home()], 2, &x[home()]);
+  }
+
+ private:
+  [[nodiscard]] const Games& games() const { return attacks_->schedule.games; }
+  [[nodiscard]] std::size_t home() const { return attacks_->ratings(); }
+
+  /// `Newton` trusts its matrix, which leaves out rho. So it is run until a run moves nothing.
+  Outcome<Real> solve(const Objective<Real>& objective, Real precision) {
+    constexpr int kMostRuns = Scalar<Real> ? 200 : 10;
+    const GoalProblem<Real>& problem = newton_.problem();
+    Outcome<Real> outcome = newton_.minimise(objective, x, precision);
+    Column<Real> moved(problem.corrects() ? x.size() : 0, team_);
+    for (int run = 1; problem.corrects() && any(outcome.converged); ++run) {
+      team_.for_items(x.packs(), [&](std::size_t k) { moved.pack(k) = x.pack(k); });
+      const Outcome<Real> next = newton_.minimise(objective, x, precision);
+      team_.for_items(x.packs(), [&](std::size_t k) { moved.pack(k) -= x.pack(k); });
+      const Mask<Real> settled =
+          max(largest_magnitude(team_, moved), abs(problem.last_rho_step)) <= precision;
       outcome = {.converged = next.converged,
                  .diverged = next.diverged,
                  .error = next.error,
                  .steps = outcome.steps + next.steps,
                  .passes = outcome.passes + next.passes};
+      if (all(settled || !outcome.converged) || run == kMostRuns) {
+        outcome.converged = outcome.converged && settled;
+        break;
+      }
     }
-    centre();
     return outcome;
   }
 
-  [[nodiscard]] Pitch<Real> pitch(const Settings<Real>& settings, Real scale) const {
-    const Link<Real> link = linear_.link(settings, x, scale, splat<Real>(1));
-    return {.level = link.coefficients[0], .home = link.home, .rho = rho_, .scale = scale};
-  }
-
-  [[nodiscard]] auto strengths() const {
-    return [this](std::size_t code) { return entry_of(training_.graph(), x, code); };
-  }
-
-  auto forecaster(const Settings<Real>& settings, bool /*needs_draws*/) {
-    return forecaster_of(pitch(settings, settings["scale"]), strengths());
-  }
-
-  void start_from(const Poisson& earlier) {
-    carry_over(earlier.training_.graph(), earlier.x, training_.graph(), x);
-  }
-
- private:
-  /// rho u, held at -1/2 so that one freak score cannot take over the fit.
-  static Real correction(Real rho, Real u) { return max(rho * u, splat<Real>(-0.5)); }
-
-  /// Refits rho and moves the extra goals towards its own. Returns how far the farthest has to go.
-  Real correct_low_scores(const Settings<Real>& settings, double step) {
-    const Pitch<Real> now = pitch(settings, splat<Real>(1));
-    for (std::size_t i = 0; i < low_scores_.size(); ++i) {
-      const std::size_t g = low_scores_[i];
-      const auto [rate_a, rate_b] = rates_of(now, strengths(), *games_, g);
-      sensitivity_[i] = (games_->score_a[g] == 0 ? -rate_a : splat<Real>(1)) *
-                        (games_->score_b[g] == 0 ? rate_b : splat<Real>(-1));
+  void find_means() {
+    std::array<Wide<Real>, 2> sums{};
+    for (std::size_t i = 0; i < home(); i += 2) {
+      sums = {sums[0] + widen(x[i]), sums[1] + widen(x[i + 1])};
     }
-    rho_ = settings.value_or("rho", any(is_nan(settings["rho"])) ? fit_rho(settings) : Real{});
-    Real farthest{};
-    for (std::size_t i = 0; i < low_scores_.size(); ++i) {
-      const Real term = correction(rho_, sensitivity_[i]);
-      for (const std::size_t fixture : {2 * low_scores_[i], (2 * low_scores_[i]) + 1}) {
-        if (training_.games().margin[fixture] == 0) {
-          const Real gap = term / (1 + term) - extra_goals_[fixture];
-          extra_goals_[fixture] += splat<Real>(step) * gap;
-          farthest = max(farthest, abs(gap));
-        }
-      }
-    }
-    return farthest;
+    const auto nodes = static_cast<double>(attacks_->graph().nodes);
+    means_ = {narrow(sums[0] / nodes), narrow(sums[1] / nodes)};
   }
 
-  /// Its prior, unless the ridge is 0, has a standard deviation of one half.
-  Real fit_rho(const Settings<Real>& settings) const {
-    const Real prior = settings["ridge"] > 0 ? splat<Real>(4) : Real{};
-    const auto newton_step = [&](Real rho) {
-      Real slope = -prior * rho;
-      Real curvature = prior;
-      for (std::size_t i = 0; i < low_scores_.size(); ++i) {
-        const Real weight = training_.recency(2 * low_scores_[i]);
-        const Real score = sensitivity_[i] / (1 + correction(rho, sensitivity_[i]));
-        slope += weight * score;
-        curvature += weight * score * score;
-      }
-      return clamp(rho + ratio(slope, curvature), -0.5, 0.5);
-    };
-    return find_root(rho_, 0.01, newton_step);
-  }
-
-  /// Moves the mean attack and the mean defence into the level, so that a stranger is average.
-  void centre() {
-    const Graph& graph = training_.graph();
-    for (const std::size_t role : {0U, 1U}) {
-      Real sum{};
-      for (std::size_t code = role; code < graph.node_of.size(); code += 2) {
-        sum += entry_of(graph, x, code);
-      }
-      const Real mean = sum / splat<Real>(static_cast<double>(graph.nodes) / 2);
-      for (std::size_t code = role; code < graph.node_of.size(); code += 2) {
-        if (graph.node_of[code] < graph.nodes) {
-          x[graph.node_of[code]] -= mean;
-        }
-      }
-      x[graph.unknown_of_covariate(0)] += role == 0 ? mean : -mean;
-    }
-  }
-
-  const Games* games_;
-  Training<Real> training_;
-  LinearModel<Real, PoissonLoss> linear_;
-  std::vector<std::size_t> low_scores_;  ///< The games that ended up to 1-1.
-  Column<Real> sensitivity_;             ///< The u of each.
-  Column<Real> extra_goals_;             ///< By fixture.
-  Real rho_{};
+  const Attacks* attacks_;
+  Team team_;
+  Newton<Real, PoissonLoss, GoalProblem<Real>, Attacks> newton_;
+  std::array<Real, 2> means_{};  ///< Of the attacks and of the defences.
 };
 
 Fit fit(const Games& games, const Settings<double>& settings, const State& /*start*/,
         const Team& team) {
   const Attacks attacks(games, team);
   Poisson<double> model(attacks, team);
-  Fit fitted = fit_of(model.fit(settings), Schedule(games, team));
+  Fit fitted = fit_of(model.fit(settings), attacks.schedule);
   const auto strength_of = model.strengths();
   State::Arrays& learned = fitted.state.by_competitor;
   learned["attack"] =
@@ -232,7 +203,7 @@ Fit fit(const Games& games, const Settings<double>& settings, const State& /*sta
   learned["skill"] = tabulate(games.competitors, [&](std::size_t code) {
     return learned["attack"][code] + learned["defence"][code];
   });
-  const Pitch<double> pitch = model.pitch(settings, 1);
+  const Pitch<double> pitch = model.pitch(1);
   fitted.state.shared = {
       {"level", {pitch.level}}, {"home_advantage", {pitch.home}}, {"rho", {pitch.rho}}};
   return fitted;
@@ -259,7 +230,7 @@ void predict(const State& state, const Settings<double>& settings, const Games& 
   }
 }
 
-/// Each fixture's "rate_a", "rate_b" and "rho".
+/// Each game's "rate_a", "rate_b" and "rho".
 State::Arrays scoring(const Games& fixtures, const Settings<double>& settings, const State& state,
                       const Team& /*team*/) {
   const Pitch<double> pitch = pitch_of(state, settings);

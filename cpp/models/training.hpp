@@ -2,9 +2,9 @@
 #pragma once
 
 #include "core/evidence.hpp"
+#include "models/draws.hpp"
 #include "models/link.hpp"
 #include "models/recency.hpp"
-#include "solve/root.hpp"
 
 namespace formbook::FORMBOOK_ISA {
 
@@ -96,8 +96,6 @@ class Training {
   }
 
  private:
-  static constexpr double kMostDrawish = 100;
-
   void jitter(const Settings<Real>& settings) {
     Column<Real> totals(graph().unknowns(), team);
     total_weights(totals);
@@ -123,45 +121,26 @@ class Training {
     });
   }
 
-  /// The nu at which these games are expected to have as many draws as they had.
   Real fit_draws(const Column<Real>& rating, const Link<Real>& link) {
     const Real drawn = weight_of_draws();
     if (!any(drawn > 0)) {
       return Real{};
     }
     store_log_odds(rating, link);
-    const auto [total, spread] =
-        total_packs<Real, 2>(team, weight.packs(), [&](std::size_t k, auto& seen) {
-          scratch.pack(k) = score_variance(scratch.pack(k));
-          seen.sum[0] += weight.pack(k);
-          seen.sum[1] += weight.pack(k) * scratch.pack(k);
-        }).sum;
-    const Real share = drawn / (total + 1);  // One more decisive game, in case all were drawn.
-    const auto newton_step = [&, all = total](Real nu) {
-      const auto expected = total_packs<Real, 2>(
-          team, weight.packs(), [&, v = packed(nu)](std::size_t k, auto& seen) {
-            const Pack<Real> variance = scratch.pack(k);
-            const Pack<Real> root = davidson_root(variance, v);
-            const Pack<Real> common = weight.pack(k) * variance / (root * (v + root) * (v + root));
-            seen.sum[0] += 4 * v * common * root * (v + root);  // Draws,
-            seen.sum[1] += 64 * common * variance;              // and their derivative in nu.
-          });
-      return clamp(nu + ratio(share * all - expected.sum[0], expected.sum[1]), 0, kMostDrawish);
-    };
-    // The answer if all games were equally lopsided. It is close, so few steps follow.
-    const Real win_times_loss = spread / total - share / 2 + share * share / 4;
-    const Real guess = share / sqrt(max(win_times_loss, (1 - share) * (1 - share) / 16));
-    return find_root(clamp(guess, 0, kMostDrawish), 0, newton_step);
+    return matching_nu(drawn, [this](std::size_t k) { return weight.pack(k); }, scratch, team);
   }
 };
 
 /// The largest error allowed in a rating.
 template <class Real>
-Real tolerance(const Settings<Real>& settings, const Graph& graph) {
+Real tolerance(const Settings<Real>& settings, std::size_t pairs) {
   constexpr std::size_t kSmall = 5000;  // Up to here, the last digits cost no noticeable time.
-  const Real asked =
-      settings.value_or("tolerance", splat<Real>(graph.pairs() <= kSmall ? 1e-10 : 1e-5));
+  const Real asked = settings.value_or("tolerance", splat<Real>(pairs <= kSmall ? 1e-10 : 1e-5));
   return Scalar<Real> ? asked : max(asked, splat<Real>(settings.lane_tolerance));
+}
+template <class Real>
+Real tolerance(const Settings<Real>& settings, const Graph& graph) {
+  return tolerance(settings, graph.pairs());
 }
 
 }  // namespace formbook::FORMBOOK_ISA

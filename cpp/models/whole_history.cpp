@@ -1,11 +1,10 @@
 // Whole-History Rating (Coulom, 2008): Bradley-Terry with a rating for each competitor and time.
 //
-// A rating takes a random walk, r(t2) - r(t1) ~ N(0, drift (t2 - t1)), which is a spring between
-// successive moments. The ridge holds only the first. Each career's own tridiagonal part of the
-// Hessian preconditions the solver, and its inverse gives the uncertainty.
-#include "core/careers.hpp"
+// A rating takes a random walk, r(t2) - r(t1) ~ N(0, drift (t2 - t1)), and the ridge holds only the
+// first. The inverse of each career's own tridiagonal part of the Hessian gives the uncertainty.
 #include "models/batch.hpp"
 #include "models/linear.hpp"
+#include "models/whole_history_problem.hpp"
 
 namespace formbook::FORMBOOK_ISA {
 namespace {
@@ -38,63 +37,62 @@ class WholeHistory {
   using Layout = Careers;
 
   WholeHistory(const Careers& careers, const Team& team)
-      : x(careers.schedule().graph.unknowns(), team),
-        variance(x.size(), team),
+      : x(careers.moments.size() + 1, team),
         careers_(&careers),
-        training_(careers.schedule(), team),
-        linear_(training_),
-        springs_(training_.graph().pairs(), team),
-        is_first_(x.size(), team) {
-    linear_.newton.use_forest(careers.chains);
-    for (std::size_t moment = 0; moment < careers.moments.size(); ++moment) {
-      is_first_[training_.graph().node_of[moment]] =
-          splat<Real>(careers.moments[moment].previous == Careers::kNone ? 1 : 0);
-    }
-  }
+        team_(team),
+        newton_(careers, team) {}
 
   Column<Real> x;
-  Column<Real> variance;  ///< By node, given the opponents' ratings.
   Real drift{};
 
   Outcome<Real> fit(const Settings<Real>& settings) {
     constexpr double kDriftInGame = 0.003;  // About what Elo with k = 20 assumes.
-    constexpr double kLeastStep = 1e-9;     // A stiffer spring would swamp the games beside it.
     drift = settings.value_or("drift", splat<Real>(kDriftInGame * careers_->pace));
-    prior_variance_ = 1 / settings["ridge"];
-    const auto spring_of = [&, games = careers_->games.size()](std::size_t fixture) {
-      return fixture < games
-                 ? Real{}
-                 : 1 / max(drift * splat<Real>(careers_->gap(fixture)), splat<Real>(kLeastStep));
-    };
-    sum_by_pair(training_.games(), training_.graph(), training_.team, spring_of, springs_);
-    training_.gather_results(settings);
-    if (!Scalar<Real> && all(too_stiff())) {
+    const Real ridge = settings["ridge"];
+    prior_variance_ = 1 / ridge;
+    CareerProblem<Real>& problem = newton_.problem();
+    // Such lanes are left to be redone in double.
+    const Mask<Real> too_stiff =
+        problem.set_springs(drift, ridge) > splat<Real>(Scalar<Real> ? 1e300 : 1e6);
+    if (all(too_stiff)) {
       return {};
     }
-    Objective<Real> objective{.spring = &springs_, .ridge_share = &is_first_};
-    Outcome<Real> outcome = linear_.fit(settings, objective, splat<Real>(1), x);
-    objective.spring = nullptr;
-    find_variances(linear_.newton.curvature(objective, x));
-    outcome.converged = outcome.converged && !too_stiff();
+    const Objective<Real> objective{.ridge = ridge,
+                                    .coefficient_ridge = weak_prior(ridge),
+                                    .home_is_fixed = !is_nan(settings["home_advantage"])};
+    x[moments()] = settings.value_or("home_advantage", x[moments()]);
+    const std::size_t pairs = careers_->meetings.size() + moments();
+    Outcome<Real> outcome = newton_.minimise(objective, x, tolerance(settings, pairs));
+    problem.linearise(objective, x);
+    careers_->moments.for_blocks(team_, [&](std::size_t ground, std::size_t end) {
+      problem.hessian.chains.invert(ground, end);
+    });
+    outcome.converged = outcome.converged && !too_stiff;
     return outcome;
   }
 
   Link<Real> link(const Settings<Real>& settings, bool needs_draws) {
-    Link<Real> found = linear_.link(settings, x, settings["scale"], splat<Real>(1));
+    const Real home = x[moments()];
+    Link<Real> found{.slope = settings["scale"], .home = home, .home_advantage = home};
     if (needs_draws) {
-      training_.add_draws(settings, x, found);
+      const bool fits_draws = any(is_nan(settings["draw"])) && careers_->drawn > 0;
+      found.draw = settings.value_or("draw", fits_draws ? fit_draws(found) : Real{});
     }
     return found;
   }
 
+  /// Given the opponents' ratings.
+  [[nodiscard]] Real variance(Moment moment) const {
+    return newton_.problem().hessian.chains.own[moment];
+  }
+
   [[nodiscard]] Belief<Real> belief(std::size_t code) const {
-    if (code >= careers_->latest.size() || careers_->latest[code] == Careers::kNone) {
+    if (code >= careers_->careers.size() || careers_->careers[code].last_tick == 0) {
       return {.mean = Real{}, .variance = prior_variance_};
     }
-    const std::int32_t last = careers_->latest[code];
-    const double idle = careers_->now() - careers_->moments[static_cast<std::size_t>(last)].time;
-    return {.mean = x[careers_->node(last)],
-            .variance = variance[careers_->node(last)] + drift * splat<Real>(idle)};
+    const Moment last = careers_->careers[code].latest;
+    const double idle = careers_->now() - careers_->time_of(last);
+    return {.mean = x[last], .variance = variance(last) + drift * splat<Real>(idle)};
   }
 
   auto forecaster(const Settings<Real>& settings, bool needs_draws) {
@@ -104,53 +102,36 @@ class WholeHistory {
 
   /// More games only add moments, and each new one starts where the one before it stood.
   void start_from(const WholeHistory& earlier) {
-    carry_over(earlier.training_.graph(), earlier.x, training_.graph(), x);
-    for (std::size_t moment = earlier.careers_->moments.size(); moment < careers_->moments.size();
-         ++moment) {
-      if (const std::int32_t previous = careers_->moments[moment].previous;
-          previous != Careers::kNone) {
-        x[training_.graph().node_of[moment]] = x[careers_->node(previous)];
+    const Links& before = earlier.careers_->moments;
+    const Links& after = careers_->moments;
+    for (std::size_t block = 0; block < after.blocks(); ++block) {
+      const std::size_t kept = before.starts[block + 1] - before.starts[block];
+      std::copy_n(&earlier.x[before.starts[block]], kept, &x[after.starts[block]]);
+      for (std::size_t i = after.starts[block] + kept; i < after.starts[block + 1]; ++i) {
+        x[i] = x[after.previous[i]];
       }
     }
+    x[moments()] = earlier.x[earlier.moments()];
   }
 
  private:
-  /// The diagonal of each career's inverse Hessian. A pass each way gathers what the earlier and
-  /// the later games say of a moment. Unlike elimination, it subtracts nothing, and so keeps its
-  /// digits.
-  void find_variances(const Column<Real>& own) {
-    const std::vector<Careers::Moment>& moments = careers_->moments;
-    const std::vector<Node>& node = training_.graph().node_of;
-    const auto across_link = [&](Real information, std::size_t later) {
-      const double gap =
-          moments[later].time - moments[static_cast<std::size_t>(moments[later].previous)].time;
-      return information / (1 + information * drift * splat<Real>(gap));
-    };
-    Column<Real>& so_far = variance;
-    for (std::size_t i = 0; i < moments.size(); ++i) {
-      const bool is_first = moments[i].previous == Careers::kNone;
-      so_far[node[i]] =
-          own[node[i]] +
-          (is_first ? Real{} : across_link(so_far[careers_->node(moments[i].previous)], i));
-    }
-    std::vector<Real> from_later(careers_->latest.size());  // By competitor.
-    for (std::size_t i = moments.size(); i-- > 0;) {
-      Real& later = from_later[static_cast<std::size_t>(moments[i].competitor)];
-      variance[node[i]] = 1 / (so_far[node[i]] + later);
-      later = moments[i].previous == Careers::kNone ? Real{} : across_link(later + own[node[i]], i);
-    }
-  }
+  [[nodiscard]] std::size_t moments() const { return careers_->moments.size(); }
 
-  /// For single precision. Those lanes are left to be redone in double.
-  [[nodiscard]] Mask<Real> too_stiff() const {
-    return largest_magnitude(training_.team, springs_) > splat<Real>(Scalar<Real> ? 1e300 : 1e5);
+  Real fit_draws(const Link<Real>& link) {
+    Column<Real>& log_odds = newton_.problem().hessian.curvature;  // The fit is done with it.
+    team_.for_items(log_odds.size(), [&](std::size_t m) {
+      const auto [a, b, side] = careers_->meetings[m];
+      log_odds[m] = link.slope * (x[a] - x[b]) + link.home * splat<Real>(side);
+    });
+    const auto weight_of = [&weight = careers_->weight](std::size_t k) {
+      return pack_of<Real>(weight.size(), k, [&](std::size_t m) { return splat<Real>(weight[m]); });
+    };
+    return matching_nu(splat<Real>(careers_->drawn), weight_of, log_odds, team_);
   }
 
   const Careers* careers_;
-  Training<Real> training_;
-  LinearModel<Real, LogisticLoss> linear_;
-  Column<Real> springs_;
-  Column<Real> is_first_;
+  Team team_;
+  Newton<Real, LogisticLoss, CareerProblem<Real>, Careers> newton_;
   Real prior_variance_{};
 };
 
@@ -184,21 +165,23 @@ void predict(const State& state, const Settings<double>& settings, const Games& 
   }
 }
 
-/// Every moment's "competitor", "time", "skill" and "deviation".
+/// Every moment's "competitor", "time", "skill" and "deviation", in time order.
 State::Arrays curves(const Games& games, const Settings<double>& settings, const State& /*state*/,
                      const Team& team) {
   const Careers careers(games, team);
   WholeHistory<double> model(careers, team);
   model.fit(settings);
-  const auto by_moment = [&](const auto& value_of) {
-    return tabulate(careers.moments.size(), value_of);
+  const std::vector<Careers::Visit> visits = careers.visits();
+  const auto by_visit = [&](const auto& value_of) {
+    return tabulate(visits.size(), [&](std::size_t i) { return value_of(visits[i].moment); });
   };
-  const std::vector<Node>& node = careers.schedule().graph.node_of;
-  return {
-      {"competitor", by_moment([&](std::size_t i) { return careers.moments[i].competitor; })},
-      {"time", by_moment([&](std::size_t i) { return careers.moments[i].time; })},
-      {"skill", by_moment([&](std::size_t i) { return model.x[node[i]]; })},
-      {"deviation", by_moment([&](std::size_t i) { return std::sqrt(model.variance[node[i]]); })}};
+  State::Arrays found;
+  found["competitor"] =
+      tabulate(visits.size(), [&](std::size_t i) { return visits[i].competitor; });
+  found["time"] = by_visit([&](Moment moment) { return careers.time_of(moment); });
+  found["skill"] = by_visit([&](Moment moment) { return model.x[moment]; });
+  found["deviation"] = by_visit([&](Moment moment) { return std::sqrt(model.variance(moment)); });
+  return found;
 }
 
 }  // namespace

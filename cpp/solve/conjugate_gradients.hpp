@@ -21,9 +21,13 @@ struct ResidualSize {
   Real net;      ///< The sum of r over the nodes.
 };
 
-template <class Real>
+/// In place of a `Hessian`, a model may bring a matrix with `nodes()`, `unknowns()`,
+/// `precondition(residual, z)`, and `multiply(x, product)`, which returns x . product.
+template <class Real, class Matrix = Hessian<Real>>
 class ConjugateGradients {
  public:
+  static constexpr bool kIsHessian = std::is_same_v<Matrix, Hessian<Real>>;
+
   /// A lane stops at whichever of these it meets first.
   struct Goal {
     Real reduction;     ///< Of the residual's norm.
@@ -39,24 +43,26 @@ class ConjugateGradients {
     int iterations = 0;
   };
 
-  ConjugateGradients(const Hessian<Real>& hessian, const Team& team)
+  ConjugateGradients(const Matrix& hessian, const Team& team)
       : hessian_(&hessian),
         team_(team),
-        direction_(hessian.diagonal.size(), team),
-        work_(hessian.diagonal.size(), team) {}
+        direction_(hessian.unknowns(), team),
+        work_(hessian.unknowns(), team) {}
 
   /// The error in x for each unit of max |z|. Solving raises it as it finds slow modes.
   Real amplification{};
   /// Where x must leave the mean rating as it is. That is right if all share one ridge.
   Mask<Real> keeps_mean{};
 
-  [[nodiscard]] bool uses_forest() const { return forest_.has_value(); }
+  [[nodiscard]] bool uses_forest() const { return !kIsHessian || forest_.has_value(); }
   void use_forest(const Forest& forest) { forest_.emplace(forest, work_.size(), team_); }
 
   /// Prepares for `solve`, after the Hessian or the residual has changed.
   ResidualSize<Real> begin(Column<Real>& residual) {
-    if (forest_) {
-      forest_->factorise(*hessian_, team_);
+    if constexpr (kIsHessian) {
+      if (forest_) {
+        forest_->factorise(*hessian_, team_);
+      }
     }
     size_ = precondition([&](std::size_t k) { return residual.pack(k); }, residual);
     return size_;
@@ -105,22 +111,28 @@ class ConjugateGradients {
   /// These share a loop because the vectors of a sweep do not fit the nearest caches.
   Real advance(Column<Real>& x, Pack<Real> alpha, Pack<Real> beta, Pack<Real> running) {
     const Pack<Real> mean = packed(keeps_mean ? size_.mean : Real{});
-    const std::size_t nodes = hessian_->graph->nodes;
+    const std::size_t nodes = hessian_->nodes();
     team_.for_items(x.packs(), [&, alpha, beta, running, mean, nodes](std::size_t k) {
       x.pack(k) += alpha * direction_.pack(k);
       const Pack<Real> turned =
           running * (work_.pack(k) - mean * ones_below<Real>(nodes, k)) + beta * direction_.pack(k);
       direction_.pack(k) = turned;
-      work_.pack(k) = hessian_->diagonal.pack(k) * turned;
+      if constexpr (kIsHessian) {
+        work_.pack(k) = hessian_->diagonal.pack(k) * turned;
+      }
     });
-    hessian_->add_off_diagonal(team_, direction_, work_);
-    return dot(team_, direction_, work_);
+    if constexpr (kIsHessian) {
+      hessian_->add_off_diagonal(team_, direction_, work_);
+      return dot(team_, direction_, work_);
+    } else {
+      return hessian_->multiply(direction_, work_);
+    }
   }
 
   /// Leaves z in `work_`. updated(pack) brings that part of the residual up to date.
   template <class Updated>
   ResidualSize<Real> precondition(const Updated& updated, const Column<Real>& residual) {
-    const std::size_t nodes = hessian_->graph->nodes;
+    const std::size_t nodes = hessian_->nodes();
     const auto measure = [&](const auto& r_and_z) {
       const auto totals =
           total_packs<Real, 3>(team_, work_.packs(), [&](std::size_t k, auto& seen) {
@@ -135,19 +147,23 @@ class ConjugateGradients {
                                 .mean = totals.sum[1] / splat<Real>(static_cast<double>(nodes)),
                                 .net = totals.sum[2]};
     };
-    if (forest_) {
+    if constexpr (!kIsHessian) {
+      team_.for_items(work_.packs(), updated);
+      hessian_->precondition(residual, work_);
+    } else if (forest_) {
       team_.for_items(work_.packs(), updated);
       forest_->solve(residual, work_, team_);
-      return measure([&](std::size_t k) { return std::array{residual.pack(k), work_.pack(k)}; });
+    } else {
+      return measure([&](std::size_t k) {
+        const Pack<Real> r = updated(k);
+        work_.pack(k) = ratio(r, hessian_->diagonal.pack(k));
+        return std::array{r, work_.pack(k)};
+      });
     }
-    return measure([&](std::size_t k) {
-      const Pack<Real> r = updated(k);
-      work_.pack(k) = ratio(r, hessian_->diagonal.pack(k));
-      return std::array{r, work_.pack(k)};
-    });
+    return measure([&](std::size_t k) { return std::array{residual.pack(k), work_.pack(k)}; });
   }
 
-  const Hessian<Real>* hessian_;
+  const Matrix* hessian_;
   Team team_;
   Column<Real> direction_;
   Column<Real> work_;

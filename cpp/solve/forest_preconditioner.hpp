@@ -31,8 +31,7 @@ class ForestPreconditioner {
     Column<Real>& pivot = inverse_pivot_;
     for (std::size_t i = 0; i < pivot.size(); ++i) {
       // Doubling a root's entry keeps the matrix regular when there is no ridge.
-      pivot[i] = hessian.diagonal[i] *
-                 splat<Real>(forest_->spans_groups && i < graph.nodes && parent[i] == i ? 2 : 1);
+      pivot[i] = hessian.diagonal[i] * splat<Real>(i < graph.nodes && parent[i] == i ? 2 : 1);
     }
     for (const Node node : forest_->leaves_first) {
       pivot[node] = max(pivot[node], hessian.diagonal[node] * kEpsilon<Real>);

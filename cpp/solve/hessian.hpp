@@ -21,6 +21,9 @@ struct Hessian {
   /// By coefficient: its entries for the nodes and for earlier coefficients.
   std::vector<Column<Real>> borders;
 
+  [[nodiscard]] std::size_t nodes() const { return graph->nodes; }
+  [[nodiscard]] std::size_t unknowns() const { return diagonal.size(); }
+
   /// Turns `product` from diagonal * x into the whole matrix times x.
   void add_off_diagonal(const Team& team, const Column<Real>& x, Column<Real>& product) const {
     add_neighbours(*graph, team, *coupling, x, product);

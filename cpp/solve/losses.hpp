@@ -17,7 +17,6 @@ struct Derivatives {
 /// A(d) = d^2 / 2.
 struct SquaredLoss {
   static constexpr bool kQuadratic = true;
-  static constexpr bool kSymmetric = true;  ///< A(d) = A(-d)
   template <class V>
   static V lift(V term) {
     return term;
@@ -31,7 +30,6 @@ struct SquaredLoss {
 /// A(d) = log(2 cosh(d / 2)): the log loss of a result that is measured from one half.
 struct LogisticLoss {
   static constexpr bool kQuadratic = false;
-  static constexpr bool kSymmetric = true;
   template <class V>
   static V lift(V term) {
     return exp(term);
@@ -42,22 +40,6 @@ struct LogisticLoss {
     const Real inverse_total = 1 / (strength + other);
     const Real win = strength * inverse_total;
     return {.mean = win - splat<Real>(0.5), .variance = win * (other * inverse_total)};
-  }
-};
-
-/// A(d) = exp(d), from side a's view. The first covariate must be an intercept: its sign in a pair
-/// tells whether the pair has been mirrored.
-struct PoissonLoss {
-  static constexpr bool kQuadratic = false;
-  static constexpr bool kSymmetric = false;
-  template <class V>
-  static V lift(V term) {
-    return exp(term);
-  }
-  template <class Real>
-  static Derivatives<Real> at(Real own, Real home, Real other) {
-    const Real rate = own * home / other;
-    return {.mean = rate, .variance = rate};
   }
 };
 

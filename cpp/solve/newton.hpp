@@ -11,9 +11,18 @@
 
 namespace formbook::FORMBOOK_ISA {
 
-template <class Real, class Loss>
+/// A model may bring a `Problem` of its own, with `hessian`, `descent` and `linearise` as in
+/// `Regression`. If its ratings share one ridge, it has `flattest`, and its `Layout` has `groups`.
+template <class Real, class Loss, class Problem = Regression<Real, Loss>, class Layout = Schedule>
 class Newton {
  public:
+  Newton(const Layout& layout, const Team& team)
+      : schedule_(&layout),
+        team_(team),
+        regression_(layout, team),
+        solver_(regression_.hessian, team),
+        step_(regression_.descent.size(), team) {}
+
   /// `pair_scratch` is room for one number a pair, which `minimise` overwrites.
   Newton(const Schedule& schedule, Column<Real>& pair_scratch, const Team& team)
       : schedule_(&schedule),
@@ -22,28 +31,28 @@ class Newton {
         solver_(regression_.hessian, team),
         step_(regression_.descent.size(), team) {}
 
+  Problem& problem() { return regression_; }
+  [[nodiscard]] const Problem& problem() const { return regression_; }
   [[nodiscard]] const Hessian<Real>& hessian() const { return regression_.hessian; }
-
-  /// Preconditions along these chains from the start. They must outlive the solver.
-  void use_forest(const Forest& forest) { solver_.use_forest(forest); }
-
-  /// The Hessian's diagonal at x.
-  const Column<Real>& curvature(const Objective<Real>& objective, const Column<Real>& x) {
-    regression_.linearise(objective, x);
-    return regression_.hessian.diagonal;
-  }
 
   /// Moves x to within `tolerance` of the minimum.
   Outcome<Real> minimise(const Objective<Real>& objective, Column<Real>& x, Real tolerance) {
-    if (is_centred(objective)) {
+    if constexpr (kCentred) {
       solver_.keeps_mean = objective.ridge > 0;
       centre(objective, x);
     }
     Outcome<Real> outcome{.passes = 1};
     Real largest = regression_.linearise(objective, x);
-    solver_.amplification = least_amplification(objective);
+    if constexpr (kCentred) {
+      solver_.amplification = least_amplification(objective);
+    } else {
+      solver_.amplification = splat<Real>(30);  // No ridge bounds it, so this is a cautious guess.
+    }
     for (Real last_move{};; ++outcome.steps) {
-      const Real floor_by_net = is_centred(objective) ? balance(objective) : Real{};
+      Real floor_by_net{};
+      if constexpr (kCentred) {
+        floor_by_net = balance(objective);
+      }
       const ResidualSize<Real> size = solver_.begin(regression_.descent);
       const Real noise = 4 * kEpsilon<Real> * (largest + splat<Real>(Loss::kQuadratic ? 0 : 1));
       const Mask<Real> active = judge(objective, size, last_move, noise, tolerance, outcome);
@@ -66,14 +75,14 @@ class Newton {
       }
       last_move *= take_step(objective, x, solved.gain, last_move, largest, outcome.passes);
     }
-    if (is_centred(objective)) {
+    if constexpr (kCentred) {
       centre_groups(objective, x);
     }
     return outcome;
   }
 
  private:
-  using Solver = ConjugateGradients<Real>;
+  using Solver = ConjugateGradients<Real, decltype(Problem::hessian)>;
 
   static constexpr int kMostSteps = Scalar<Real> ? 200 : 25;  // Slow lanes are redone in double.
   static constexpr int kIterationsBeforeForest = 100;
@@ -81,9 +90,7 @@ class Newton {
   static constexpr double kSafeMove = 0.1;  // So short that the curvature hardly changes.
 
   /// With one ridge for all, the mean rating at the minimum is known beforehand.
-  static bool is_centred(const Objective<Real>& objective) {
-    return objective.ridge_share == nullptr;
-  }
+  static constexpr bool kCentred = requires(const Layout& layout) { layout.groups(); };
 
   /// The error that an exactly solved step of this length leaves: its square, or its rounding.
   static Real left_undone(Real move) {
@@ -108,17 +115,16 @@ class Newton {
     const bool is_plain = !solver_.uses_forest();
     goal.iterations = is_plain ? kIterationsBeforeForest : goal.iterations;
     const auto solved = solver_.solve(regression_.descent, step_, active, goal);
-    if (is_plain && solved.iterations == kIterationsBeforeForest) {
-      solver_.use_forest(schedule_->forest());
+    if constexpr (Solver::kIsHessian) {
+      if (is_plain && solved.iterations == kIterationsBeforeForest) {
+        solver_.use_forest(schedule_->forest());
+      }
     }
     return solved;
   }
 
   /// Only the ridge holds weakly joined clusters in place, and the first steps may not notice them.
   [[nodiscard]] Real least_amplification(const Objective<Real>& objective) const {
-    if (!is_centred(objective)) {
-      return splat<Real>(30);  // The diagonal is mostly springs, and says nothing of that.
-    }
     const Column<Real>& diagonal = regression_.hessian.diagonal;
     const Real total =
         sum_packs<Real>(team_, diagonal.packs(), [&](std::size_t k) { return diagonal.pack(k); });
@@ -135,15 +141,12 @@ class Newton {
   /// Without a ridge, odds of a billion to one mean that ratings are running off to infinity.
   [[nodiscard]] Mask<Real> saturated(const Objective<Real>& objective) const {
     const Mask<Real> unbounded = objective.ridge == 0;
-    if (Loss::kQuadratic || !any(unbounded)) {
-      return Mask<Real>{};
+    if constexpr (kCentred && !Loss::kQuadratic) {
+      if (any(unbounded)) {
+        return unbounded && regression_.flattest(objective) > splat<Real>(Scalar<Real> ? 1e9 : 1e4);
+      }
     }
-    const Column<Real>& coupling = *regression_.hessian.coupling;
-    const auto flattest =
-        total_packs<Real, 0>(team_, coupling.packs(), [&](std::size_t k, auto& seen) {
-          seen.peak = max(seen.peak, ratio(objective.weight->pack(k), -coupling.pack(k)));
-        });
-    return unbounded && flattest.peak > splat<Real>(Scalar<Real> ? 1e9 : 1e4);
+    return Mask<Real>{};
   }
 
   void move(Column<Real>& x, Real length) const {
@@ -178,7 +181,7 @@ class Newton {
   Real balance(const Objective<Real>& objective) {
     Column<Real>& descent = regression_.descent;
     const Column<Real>& diagonal = regression_.hessian.diagonal;
-    const std::size_t nodes = schedule_->graph.nodes;
+    const std::size_t nodes = regression_.hessian.nodes();
     if (any(objective.ridge == 0) && schedule_->groups().sizes.size() > 1) {
       const auto share_of = [&](std::size_t node) { return diagonal[node]; };
       const auto drift_of = [&](std::size_t node) {
@@ -199,7 +202,7 @@ class Newton {
 
   /// Gives the ratings the mean of their priors, which the steps then keep.
   void centre(const Objective<Real>& objective, Column<Real>& x) const {
-    const std::size_t nodes = schedule_->graph.nodes;
+    const std::size_t nodes = regression_.hessian.nodes();
     const Real excess = sum_packs<Real>(team_, x.packs(), [&](std::size_t k) {
       const Pack<Real> prior = objective.prior != nullptr ? objective.prior->pack(k) : Pack<Real>{};
       return (x.pack(k) - prior) * ones_below<Real>(nodes, k);
@@ -221,10 +224,10 @@ class Newton {
     cancel_in_groups(schedule_->groups(), excess_of, [](std::size_t) { return splat<Real>(1); }, x);
   }
 
-  const Schedule* schedule_;
+  const Layout* schedule_;
   Team team_;
-  Regression<Real, Loss> regression_;
-  ConjugateGradients<Real> solver_;
+  Problem regression_;
+  Solver solver_;
   Column<Real> step_;
 };
 

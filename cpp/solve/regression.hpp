@@ -15,11 +15,10 @@ namespace formbook::FORMBOOK_ISA {
 
 template <class Real>
 struct Objective {
-  const Column<Real>* weight = nullptr;       ///< By pair.
-  const Column<Real>* observed = nullptr;     ///< By unknown: the sum of lead * dd/dunknown.
-  const Column<Real>* spring = nullptr;       ///< By pair; optional.
-  const Column<Real>* prior = nullptr;        ///< By unknown; optional.
-  const Column<Real>* ridge_share = nullptr;  ///< By unknown; optional. It multiplies the ridge.
+  const Column<Real>* weight = nullptr;    ///< By pair.
+  const Column<Real>* observed = nullptr;  ///< By unknown: the sum of lead * dd/dunknown.
+  const Column<Real>* spring = nullptr;    ///< By pair; optional.
+  const Column<Real>* prior = nullptr;     ///< By unknown; optional.
   Real ridge{};
   Real coefficient_ridge{};
   Mask<Real> home_is_fixed{};
@@ -46,7 +45,7 @@ class Regression {
     const Real largest = start_from_penalty(objective, x);
     if (!graph.covariates.empty()) {
       add_covariates(objective, x);
-    } else if constexpr (Loss::kSymmetric) {
+    } else {
       add_plain_pairs(objective, x, largest);
     }
     if (graph.has_home) {
@@ -56,14 +55,22 @@ class Regression {
     return largest;
   }
 
+  /// The largest ratio of a pair's weight to its curvature.
+  [[nodiscard]] Real flattest(const Objective<Real>& objective) const {
+    const Column<Real>& coupling = *hessian.coupling;
+    const auto totals =
+        total_packs<Real, 0>(team_, coupling.packs(), [&](std::size_t k, auto& seen) {
+          seen.peak = max(seen.peak, ratio(objective.weight->pack(k), -coupling.pack(k)));
+        });
+    return totals.peak;
+  }
+
  private:
   Real start_from_penalty(const Objective<Real>& objective, const Column<Real>& x) {
     const auto totals = total_packs<Real, 0>(
-        team_, x.packs(), [&, whole = packed(objective.ridge)](std::size_t k, auto& seen) {
+        team_, x.packs(), [&, ridge = packed(objective.ridge)](std::size_t k, auto& seen) {
           const Pack<Real> prior =
               objective.prior != nullptr ? objective.prior->pack(k) : Pack<Real>{};
-          const Pack<Real> ridge =
-              objective.ridge_share != nullptr ? whole * objective.ridge_share->pack(k) : whole;
           descent.pack(k) = objective.observed->pack(k) - ridge * (x.pack(k) - prior);
           hessian.diagonal.pack(k) = ridge;
           lifted_.pack(k) = Loss::lift(x.pack(k));
@@ -171,9 +178,7 @@ class Regression {
   void add_covariates(const Objective<Real>& objective, const Column<Real>& x) {
     const Graph& graph = *hessian.graph;
     add_pairs<true, true>(objective, x, [&](Node node, Pair pair, Node, std::size_t) {
-      const Real sign = splat<Real>(Loss::kSymmetric ? 1 : graph.covariates[0].values[pair]);
-      Derivatives<Real> found = at(sign * difference(graph, x, node, pair));
-      found.mean *= sign;
+      const Derivatives<Real> found = at(difference(graph, x, node, pair));
       slope_[pair] = (*objective.weight)[pair] * found.mean;
       curvature_[pair] = (*objective.weight)[pair] * found.variance;
       return found;
