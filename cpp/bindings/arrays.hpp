@@ -69,6 +69,7 @@ auto with_team(int threads, const Work& work) {
   return work(Team(threads, interrupt));
 }
 
+void bind_codes(py::module_& module);
 void bind_columns(py::module_& module);
 void bind_games(py::module_& module);
 void bind_engine(py::module_& module);

@@ -1,6 +1,5 @@
 // The helpers that `Games` uses on its columns.
 #include "bindings/arrays.hpp"
-#include "core/encode.hpp"
 #include "tune/engine.hpp"
 
 namespace formbook::bindings {
@@ -35,16 +34,6 @@ void bind_columns(py::module_& module) {
                });
                return py::make_tuple(results, missing);
              });
-
-  module.def("factorise", [](const Array<std::uint8_t>& items) {
-    require(items.ndim() == 2 && items.shape(0) < std::numeric_limits<std::uint32_t>::max(),
-            "items must be fewer than 2^32 rows of bytes");
-    Array<std::uint32_t> codes(items.shape(0));
-    const auto first = with_team(1, [&, to = edit(codes), width = items.shape(1)](const Team&) {
-      return factorise(std::as_bytes(view(items)), static_cast<std::size_t>(width), to);
-    });
-    return py::make_tuple(codes, Array<std::uint32_t>(std::ssize(first), first.data()));
-  });
 }
 
 }  // namespace formbook::bindings

@@ -12,6 +12,7 @@ PYBIND11_MODULE(_core, module) {  // NOLINT: the macro's expansion is not ours t
   module.def("has_threads", &has_threads);
   module.def("thread_limit", &thread_limit);
   module.def("release_spares", &release_spares);
+  bindings::bind_codes(module);
   bindings::bind_columns(module);
   bindings::bind_games(module);
   bindings::bind_engine(module);

@@ -1,86 +1,74 @@
 #include "core/encode.hpp"
 
-#include <cstring>
-#include <limits>
-
 #include "core/random.hpp"
 
 namespace formbook {
 namespace {
 
-std::uint64_t hash(const std::byte* item, std::size_t width) {
-  std::uint64_t mixed = 0;
-  std::uint64_t word = 0;
-  for (; width >= sizeof word; item += sizeof word, width -= sizeof word) {
-    std::memcpy(&word, item, sizeof word);
-    mixed = scramble(mixed + word);
-  }
-  for (; width > 0; ++item, --width) {
-    mixed = scramble(mixed + static_cast<std::uint64_t>(*item));
-  }
-  return mixed;
-}
+struct HashKey {
+  std::uint64_t bits = 0;
 
-/// An open-addressing table from a hash to a code, kept at most half full.
-class CodeTable {
- public:
-  static constexpr std::uint32_t kFree = std::numeric_limits<std::uint32_t>::max();
-  struct Slot {
-    std::uint64_t hash = 0;
-    std::uint32_t code = kFree;
-  };
+  [[nodiscard]] std::uint64_t hash() const { return bits; }
+  bool operator==(const HashKey&) const = default;
+};
 
-  /// The slot whose code satisfies `matches`, or the free one where it belongs.
-  template <class Matches>
-  Slot& find(std::uint64_t hash, const Matches& matches) {
-    for (std::size_t at = hash;; ++at) {
-      Slot& slot = slots_[at & (slots_.size() - 1)];
-      if (slot.code == kFree || (slot.hash == hash && matches(slot.code))) {
-        return slot;
-      }
-    }
+struct Rows {
+  std::span<const std::byte> bytes;
+  std::size_t width;
+  std::vector<std::uint32_t>& first;
+
+  std::span<const std::byte> operator[](std::size_t i) const {
+    return bytes.subspan(i * width, width);
   }
-
-  void reserve(std::size_t codes) {
-    if (2 * codes <= slots_.size()) {
-      return;
-    }
-    std::vector<Slot> old(2 * slots_.size());
-    old.swap(slots_);
-    for (const Slot& slot : old) {
-      if (slot.code != kFree) {
-        find(slot.hash, [](std::uint32_t) { return false; }) = slot;
-      }
-    }
+  [[nodiscard]] HashKey key(std::size_t i) const { return {hash_of((*this)[i])}; }
+  [[nodiscard]] bool matches(std::size_t i, HashKey /*key*/, std::size_t code) const {
+    // The hash of one word is a bijection.
+    return width == sizeof(std::uint64_t) ||
+           std::memcmp((*this)[i].data(), (*this)[first[code]].data(), width) == 0;
   }
-
- private:
-  std::vector<Slot> slots_{1024};
+  void keep(std::size_t i) const { first.push_back(static_cast<std::uint32_t>(i)); }
 };
 
 }  // namespace
 
+std::uint64_t hash_of(std::span<const std::byte> bytes) {
+  std::uint64_t mixed = 0;
+  std::uint64_t word = 0;
+  for (; bytes.size() >= sizeof word; bytes = bytes.subspan(sizeof word)) {
+    std::memcpy(&word, bytes.data(), sizeof word);
+    mixed = scramble(mixed + word);
+  }
+  word = 0;
+  for (const std::byte byte : bytes) {
+    word = (word << 8U) | static_cast<std::uint8_t>(byte);
+  }
+  return bytes.empty() ? mixed : scramble(mixed + word);
+}
+
+std::vector<std::uint32_t> factorise(std::span<const std::byte> items, std::size_t width,
+                                     std::span<std::uint32_t> codes, const Team& team) {
+  std::vector<std::uint32_t> first;
+  CodeTable<HashKey>().number(Rows{.bytes = items, .width = width, .first = first}, codes, team);
+  return first;
+}
+
 std::vector<std::uint32_t> factorise(std::span<const std::byte> items, std::size_t width,
                                      std::span<std::uint32_t> codes) {
-  const bool hash_is_unique = width == sizeof(std::uint64_t);  // `scramble` is a bijection.
-  std::vector<std::uint32_t> first;
-  CodeTable table;
-  for (std::uint32_t i = 0; i < codes.size(); ++i) {
-    const std::byte* item = items.data() + (i * width);
-    const std::uint64_t item_hash = hash(item, width);
-    CodeTable::Slot& slot = table.find(item_hash, [&](std::uint32_t code) {
-      return hash_is_unique || std::memcmp(item, items.data() + (first[code] * width), width) == 0;
-    });
-    if (slot.code != CodeTable::kFree) {
-      codes[i] = slot.code;
-      continue;
+  Interrupt never([] {});
+  return factorise(items, width, codes, Team(1, never));
+}
+
+void collect_codes(std::span<const std::int32_t> codes, std::span<std::uint8_t> seen,
+                   std::vector<std::int32_t>& found) {
+  for (const std::int32_t code : codes) {
+    if (std::uint8_t& mark = seen[checked_code(code, seen.size())]; mark == 0) {
+      mark = 1;
+      found.push_back(code);
+      if (found.size() == seen.size()) {
+        return;
+      }
     }
-    codes[i] = static_cast<std::uint32_t>(first.size());
-    slot = {.hash = item_hash, .code = codes[i]};
-    first.push_back(i);
-    table.reserve(first.size());
   }
-  return first;
 }
 
 }  // namespace formbook

@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import repeat
 from numbers import Integral, Real
 from typing import Any, TypeAlias
 
 import numpy as np
 
 from formbook import _core
-from formbook.arrays import Array, Codes, factorise, frozen, scan_threads
+from formbook.arrays import Array, Codes, factorise, frozen, scan_threads, take, used_codes
 from formbook.errors import CellError
 from formbook.runtime import engine
 
@@ -31,6 +32,9 @@ class Labels:
     def __len__(self) -> int:
         return len(self.values)
 
+    def __getitem__(self, codes: Array) -> "Labels":
+        return Labels(self.values[codes])
+
     def __reduce__(self) -> tuple[Any, ...]:
         return Labels, (self.values,)
 
@@ -45,12 +49,14 @@ class Labels:
 
     def codes_of(self, other: "Labels") -> Codes:
         """The code here of each of the other labels, or -1."""
+        if self.are_numbers == other.are_numbers and np.array_equal(self.values, other.values):
+            return np.arange(len(self), dtype=np.int32)
         if self.are_numbers and other.are_numbers and len(self) > 0:
             order, ordered = self._in_order
             at = np.searchsorted(ordered, other.values).clip(max=len(self) - 1)
             return np.where(ordered[at] == other.values, order[at], -1).astype(np.int32)
-        code_of = self._code_of_text
-        return np.array([code_of.get(text, -1) for text in other.as_text()], dtype=np.int32)
+        codes = map(self._code_of_text.get, other.as_text().tolist(), repeat(-1))
+        return np.fromiter(codes, np.int32, len(other))
 
     def extended(self, other: "Labels") -> tuple["Labels", Codes]:
         """Append the other labels that are new. Also return where each of them then stands."""
@@ -72,7 +78,7 @@ class Labels:
 
     @cached_property
     def _code_of_text(self) -> dict[str, int]:
-        return {text: code for code, text in enumerate(self.as_text().tolist())}
+        return dict(zip(self.as_text().tolist(), range(len(self)), strict=True))
 
 
 @dataclass(frozen=True)
@@ -90,18 +96,25 @@ class Sides:
         """The same sides, with codes that agree with ``labels``. Newcomers come after those."""
         if labels is self.labels:
             return self
-        used = self.without_unused_labels()
-        labels, code = labels.extended(used.labels)
-        return Sides(labels, code[used.a], code[used.b])
+        used = self._used()
+        everyone = len(used) == len(self.labels)
+        return self._moved(used, *labels.extended(self.labels if everyone else self.labels[used]))
 
     def without_unused_labels(self) -> "Sides":
         """The same sides, with only their own labels."""
-        used = np.zeros(len(self.labels), dtype=bool)
-        used[self.a] = used[self.b] = True
-        if used.all():
+        if len(used := self._used()) == len(self.labels):
             return self
-        code = np.cumsum(used, dtype=np.int32) - np.int32(1)
-        return Sides(Labels(self.labels.values[used]), code[self.a], code[self.b])
+        return self._moved(used, self.labels[used], np.arange(len(used)))
+
+    def _used(self) -> Array:
+        return np.sort(used_codes([self.a, self.b], len(self.labels)))
+
+    def _moved(self, old: Array, labels: Labels, new: Array) -> "Sides":
+        if np.array_equal(old, new):
+            return Sides(labels, self.a, self.b)
+        code = np.empty(len(self.labels), np.int32)
+        code[old] = new
+        return Sides(labels, take(code, self.a), take(code, self.b))
 
     def refuse_self_play(self) -> None:
         """Raise for the first game that someone plays against themselves."""
@@ -122,7 +135,7 @@ def encode(a: Array, b: Array) -> Sides:
     codes, distinct = factorise(np.concatenate([a, b]))
     if distinct.dtype != np.int64:
         merged, distinct = factorise(_canonical(distinct.tolist(), codes))
-        codes = codes if len(distinct) == len(merged) else merged[codes]
+        codes = codes if len(distinct) == len(merged) else take(merged, codes)
     sides = Sides(Labels(distinct), codes[: len(a)], codes[len(a) :])
     sides.refuse_self_play()
     return sides

@@ -111,7 +111,7 @@ class _Encoder:
         if isinstance(value, float) and math.isfinite(value):
             return value
         if isinstance(value, list):
-            return [self.encode(item) for item in value]
+            return value if set(map(type, value)) <= {str} else list(map(self.encode, value))
         if isinstance(value, Mapping) and all(isinstance(k, str) and k != _KIND for k in value):
             return {key: self.encode(item) for key, item in value.items()}
         kind, parts = self._take_apart(value)
@@ -201,9 +201,18 @@ class _Decoder:
     def _array(self, entry: str) -> Array:
         if entry not in self._arrays:
             # Reading the whole entry first has its checksum verified before its header is believed.
-            stored = io.BytesIO(self._archive.read(entry))
-            self._arrays[entry] = frozen(np.lib.format.read_array(stored, allow_pickle=False))
+            self._arrays[entry] = _array_in(self._archive.read(entry))
         return self._arrays[entry]
+
+
+def _array_in(stored: bytes) -> Array:
+    """A view of the array in a NumPy file, which ``read_array`` would copy."""
+    file, npy = io.BytesIO(stored), np.lib.format
+    is_first_version = npy.read_magic(file) == (1, 0)
+    read_header = npy.read_array_header_1_0 if is_first_version else npy.read_array_header_2_0
+    shape, by_column, dtype = read_header(file)
+    values = np.frombuffer(stored, dtype, offset=file.tell())
+    return frozen(np.require(values.reshape(shape, order="F" if by_column else "C"), None, "A"))
 
 
 def _objects(values: list[object], codes: Array | None = None) -> Array:

@@ -28,7 +28,8 @@ def read_aliases(source: Any) -> dict[str, str]:
     else:
         pairs = []
         for sheet in Opener(_choose).sheets(source):
-            columns = (column.as_text() for column in sheet.without_filler().columns.values())
+            cells = sheet.without_filler().columns
+            columns = (cells[position].as_text() for position in _choose(sheet.header).positions)
             pairs += zip(*(column.by_row(column.values) for column in columns), strict=True)
     aliases: dict[str, str] = {}
     for former, current in ((tidy(former), tidy(current)) for former, current in pairs):

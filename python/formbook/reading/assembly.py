@@ -174,7 +174,7 @@ def _with_shown_names(games: Games, tables: Sequence[Table]) -> Games:
     sides = games.contents.sides
     order = np.argsort(games.time[rows], kind="stable")
     ids = np.column_stack([sides.a[rows], sides.b[rows]])[order].ravel()
-    spellings = codes.reshape(2, -1).T[order].ravel()
+    spellings = np.concatenate(codes).reshape(2, -1).T[order].ravel()
     given = np.flatnonzero((texts != "")[spellings])
     latest = np.full(len(sides.labels), -1)
     np.maximum.at(latest, ids[given], given)

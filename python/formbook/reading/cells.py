@@ -7,10 +7,8 @@ from typing import Any, NoReturn, TypeAlias
 
 import numpy as np
 
-from formbook.arrays import Array, Codes, Flags, factorise
+from formbook.arrays import Array, Codes, Flags, factorise, take, used_codes
 from formbook.errors import CellError, InputError, some
-
-_BLOCK = 2**16
 
 
 class SourceCellError(CellError):
@@ -34,8 +32,8 @@ class Column:
     def __getitem__(self, rows: slice | Array) -> "Column":
         if self.codes is None:
             return Column(self.name, self.values[rows])
-        codes = self.codes[rows].astype(np.int32)
-        return Column(self.name, self.values[_renumber(codes, len(self.values))], codes)
+        [codes], texts = _renumbered([self.codes[rows]], self.values)
+        return Column(self.name, texts, codes)
 
     @property
     def holds_numbers(self) -> bool:
@@ -52,7 +50,7 @@ class Column:
     def by_row(self, by_value: Sequence[object] | Array) -> Array:
         """Spread something that is known of each value over the rows."""
         spread = np.asarray(by_value)
-        return spread if self.codes is None else spread[self.codes]
+        return spread if self.codes is None else take(spread, self.codes)
 
     def equals(self, text: str) -> Flags:
         """Which rows hold this text."""
@@ -84,29 +82,28 @@ class Column:
         raise SourceCellError(row, self.name, self.cell(row), problem)
 
 
-def pooled(columns: Sequence[Column]) -> tuple[Codes, Array]:
-    """The rows of several columns, end to end, as codes into texts in order of appearance."""
+def pooled(columns: Sequence[Column]) -> tuple[list[Codes], Array]:
+    """Each column as codes into one array of texts, which is in order of appearance."""
     texts = [column.as_text() for column in columns]
     pools = {id(column.values): column.values for column in texts}
     start = dict(zip(pools, accumulate(map(len, pools.values()), initial=0), strict=False))
-    codes, pool = np.empty(sum(map(len, texts)), np.int32), np.concatenate(list(pools.values()))
-    for column, own in zip(texts, np.split(codes, [*accumulate(map(len, texts))]), strict=False):
-        own[:] = np.asarray(column.codes)
-        own += start[id(column.values)]
-    return codes, pool[_renumber(codes, len(pool))]
+    codes = [
+        np.asarray(column.codes) + np.int32(shift)
+        if (shift := start[id(column.values)])
+        else np.asarray(column.codes)
+        for column in texts
+    ]
+    return _renumbered(codes, np.concatenate(list(pools.values())))
 
 
-def _renumber(codes: Codes, count: int) -> Codes:
-    """Number codes below ``count`` afresh, in place. Return the old code of each new one."""
-    blocks = {start: codes[start : start + _BLOCK] for start in range(0, len(codes), _BLOCK)}
-    table = np.full(count, len(codes), dtype=np.int32)  # Each code's first row, then its new code.
-    for start, block in blocks.items():
-        np.minimum.at(table, block, np.arange(start, start + len(block), dtype=np.int32))
-    used = codes[np.sort(table[table < len(codes)])]
-    table[used] = np.arange(len(used))
-    for block in blocks.values():
-        block[:] = table.take(block)
-    return used
+def _renumbered(columns: Sequence[Array], texts: Array) -> tuple[list[Codes], Array]:
+    """New codes, and only the texts that are used, in order of appearance."""
+    used = used_codes(columns, len(texts))
+    if np.array_equal(used, np.arange(len(used))):
+        return [codes.astype(np.int32, copy=False) for codes in columns], texts[: len(used)]
+    code = np.empty(len(texts), np.int32)
+    code[used] = np.arange(len(used))
+    return [take(code, codes) for codes in columns], texts[used]
 
 
 def texts_of(values: Iterable[object]) -> Array:

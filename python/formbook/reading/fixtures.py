@@ -1,5 +1,6 @@
 """Reads fixtures as the training games were read."""
 
+import weakref
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
@@ -19,6 +20,9 @@ from formbook.reading.plan import OUTCOME_ROLES, Header, make_plan
 
 # A forecast depends on these, so fixtures in the training games' layout must have them.
 _NEEDED = ("a", "b", "home", "neutral")
+
+_namings: dict[int, Naming] = {}
+"""By the id of a living ``Origin``, so that each forecast need not index all the known names."""
 
 
 def remembered(reading: Reading, options: Options) -> dict[str, Any]:
@@ -52,10 +56,7 @@ def read_like(source: Any, origin: Origin, *, every_row: bool = True) -> Games:
     kept, so that forecasts line up with the source; without ``every_row``, rows are screened as
     ``read`` does. ``Games`` that were read on their own only have their names matched.
     """
-    earlier = origin.options
-    naming = Naming(
-        earlier.get("merge_case", False), earlier.get("aliases", {}), earlier.get("spellings", ())
-    )
+    earlier, naming = origin.options, _naming_of(origin)
     if isinstance(source, Games):
         return _respelt(source, naming)
     options = Options(**earlier.get("read", {}))
@@ -68,6 +69,18 @@ def read_like(source: Any, origin: Origin, *, every_row: bool = True) -> Games:
     for note in reading.notes:
         warn(note)
     return from_contents(replace(reading.games.contents, origin=origin))
+
+
+def _naming_of(origin: Origin) -> Naming:
+    if (naming := _namings.get(id(origin))) is None:
+        earlier = origin.options
+        naming = _namings[id(origin)] = Naming(
+            earlier.get("merge_case", False),
+            earlier.get("aliases", {}),
+            earlier.get("spellings", ()),
+        )
+        weakref.finalize(origin, _namings.pop, id(origin), None)
+    return naming
 
 
 def _adapted(options: Options, header: Header) -> Options:

@@ -50,7 +50,7 @@ def may_be_mirrored(games: Games, least_share: float) -> bool:
     if len(games) < _ROWS_WORTH_SAMPLING:
         return True
     sides = games.contents.sides
-    bucket = (sides.a + sides.b) & (_SAMPLED_ONE_IN - 1)
+    bucket = np.add(sides.a, sides.b, dtype=np.uint8, casting="unsafe") & (_SAMPLED_ONE_IN - 1)
     return find_mirrors(games[bucket == bucket[games.played.argmax()]]).share >= least_share / 2
 
 

@@ -5,10 +5,11 @@ import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
-from formbook.arrays import Array, Codes, factorise
+from formbook.arrays import Array, Codes, end_to_end, factorise, take
 from formbook.labels import Labels, Sides
 from formbook.reading import limits
 from formbook.reading.cells import Column, pooled
@@ -51,10 +52,17 @@ class Naming:
 
     def as_known(self, names: list[str]) -> list[str]:
         """The names as earlier games spelt them."""
-        if not self.known or set(names).issubset(self.known):
+        if not self.known or self._known_names.issuperset(names):
             return names
-        spelling = dict(zip(self.keys(self.known), self.known, strict=True))
-        return list(map(spelling.get, self.keys(names), names))
+        return list(map(self._known_by_key.get, self.keys(names), names))
+
+    @cached_property
+    def _known_names(self) -> frozenset[str]:
+        return frozenset(self.known)
+
+    @cached_property
+    def _known_by_key(self) -> dict[str, str]:
+        return dict(zip(self.keys(self.known), self.known, strict=True))
 
     def side_named(self, column: Column, a: Sequence[Column], b: Sequence[Column]) -> Array:
         """1 where the column has the name in one of a's columns, -1 where in b's, and else 0."""
@@ -97,24 +105,26 @@ def identify(
     columns = [*a, *b]
     merged: dict[str, list[str]] = {}
     if all(column.values.dtype.kind == "i" for column in columns) and not naming.aliases:
-        codes, values = factorise(np.concatenate([c.values for c in columns], dtype=np.int64))
+        every, values = factorise(np.concatenate([c.values for c in columns], dtype=np.int64))
+        sides = np.split(every, 2)
     else:
         codes, texts = pooled(columns)
+        sides = [end_to_end(codes[: len(a)]), end_to_end(codes[len(a) :])]
         names = naming.current(texts.tolist())
         if all(map(_WHOLE_NUMBER.fullmatch, names)):
             numbers = [int(name.removesuffix(".0")) for name in names]
             same, values = factorise(np.array(numbers, dtype=np.int64))
         else:
-            same, names, merged = _one_spelling_each(names, codes, naming)
+            same, names, merged = _one_spelling_each(names, sides, naming)
             values = np.array(naming.as_known(names), dtype=object)
-        codes = codes if len(values) == len(texts) else same[codes]
+        if len(values) < len(texts):
+            sides = [take(same, side) for side in sides]
     limits.check("competitors", len(values), limits.COMPETITORS)
-    half = len(codes) // 2
-    return Sides(Labels(values), codes[:half], codes[half:]), merged
+    return Sides(Labels(values), *sides), merged
 
 
 def _one_spelling_each(
-    names: list[str], codes: Codes, naming: Naming
+    names: list[str], sides: Sequence[Codes], naming: Naming
 ) -> tuple[Codes, list[str], dict[str, list[str]]]:
     """Each name's competitor, each competitor's commonest spelling, and the other spellings."""
     keys = naming.keys(names)
@@ -124,7 +134,7 @@ def _one_spelling_each(
     spellings = np.array(names, dtype=object)
     chosen = spellings[np.unique(same, return_index=True)[1]]
     disputed = np.flatnonzero(np.isin(same, same[spellings != chosen[same]]))
-    rows = np.bincount(codes)[disputed] if len(disputed) > 0 else ()
+    rows = np.bincount(np.concatenate(sides))[disputed] if len(disputed) > 0 else ()
     uses: dict[int, Counter[str]] = defaultdict(Counter)
     for name, count in zip(disputed, rows, strict=True):
         uses[same[name]][names[name]] += count

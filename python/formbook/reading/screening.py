@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from formbook.arrays import Array, Flags
+from formbook.arrays import Array, Flags, take
 from formbook.errors import InputError
 from formbook.games import Games, from_contents
 from formbook.labels import encode
@@ -72,7 +72,7 @@ class Screen:
         """The games that are left, with the labels that ``Games`` itself would give them."""
         sides = self._games.contents.sides
         if sides.labels.are_numbers:
-            sides = encode(sides.labels.values[sides.a], sides.labels.values[sides.b])
+            sides = encode(take(sides.labels.values, sides.a), take(sides.labels.values, sides.b))
         elif self._source_rows is not None:
             sides = sides.without_unused_labels()
         return from_contents(replace(self._games.contents, sides=sides))

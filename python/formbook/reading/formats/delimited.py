@@ -7,6 +7,7 @@ the rest: it is slower, but starts at once, forgives stray quotes and knows the 
 import csv
 import io
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import chain, islice
@@ -20,6 +21,7 @@ from formbook.reading.cells import Choose, Column, Selection, Sheet, column_of, 
 from formbook.reading.formats import frames
 from formbook.reading.formats.header import ROWS_SEARCHED, find_header
 from formbook.reading.formats.streams import HEAD_BYTES, read_ahead
+from formbook.reading.formats.texts import TextColumns
 from formbook.sources import polars_may_hang
 from formbook.spreadsheet import unescape
 
@@ -85,32 +87,38 @@ class _Parser:
         return Sheet(self.header, columns, np.array(lines, dtype=np.int64))
 
     def load_by_block(self, first: bytes, others: Iterator[bytes], first_line: int) -> Sheet:
-        schema, blocks = self._schema(first), chain([first], read_ahead(others))
-        parts: list[pl.DataFrame] = []
+        varied, blocks = self._varied(first), chain([first], read_ahead(others))
+        texts = TextColumns(self.header, self.selection.sides)
+        measures: dict[int, list[pl.Series]] = defaultdict(list)
+        line, rest = first_line, None
         for block in blocks:
-            if (part := self._parse_block(block, schema)) is None:
-                line = first_line + sum(map(len, parts))
+            if (part := self._parse_block(block)) is None:
                 rest = self.load_by_row(chain([block], blocks), line)
-                return _stacked(self._sheet(parts, first_line), rest) if parts else rest
-            parts.append(part)
-        return self._sheet(parts, first_line)
+                break
+            line += len(part)
+            for position, strings in zip(self.selection.positions, part, strict=False):
+                if position in varied:
+                    measures[position].append(strings)
+                else:
+                    texts.extend(position, strings)
+        if rest is not None and line == first_line:
+            return rest
+        parsed = {position: frames.parsed(pieces) for position, pieces in measures.items()}
+        columns = texts.columns() | frames.polars_columns(self.header, parsed)
+        sheet = Sheet(self.header, columns, range(first_line, line))
+        return sheet if rest is None else _stacked(sheet, rest)
 
-    def _schema(self, block: bytes) -> dict[str, "pl.DataType"]:
-        """A dictionary for each chosen column, but for numbers and dates that repeat too little."""
-        import polars as pl
-
+    def _varied(self, block: bytes) -> set[int]:
+        """The columns of numbers and dates that repeat too little to be worth coding."""
         lines = (line.decode() for line in islice(io.BytesIO(block), _SAMPLE_ROWS))
         sample = list(_split(lines, self.separator))
-        varied = {
+        return {
             position
             for position in (self.selection.measures if self.separator != ";" else ())
             if len({row[position] for row in sample if position < len(row)}) > len(sample) / 2
         }
-        schema: dict[str, pl.DataType] = {str(i): pl.String() for i in range(len(self.header) + 1)}
-        schema |= {str(i): frames.new_categorical() for i in set(self.selection.positions) - varied}
-        return schema | dict.fromkeys(map(str, self.selection.sides), frames.new_categorical())
 
-    def _parse_block(self, block: bytes, schema: dict[str, "pl.DataType"]) -> "pl.DataFrame | None":
+    def _parse_block(self, block: bytes) -> "pl.DataFrame | None":
         """None unless the block is plainly one row a line, within the header's width."""
         import polars as pl
 
@@ -120,7 +128,7 @@ class _Parser:
             block,
             separator=self.separator,
             has_header=False,
-            schema=schema,
+            schema={str(position): pl.String for position in range(len(self.header) + 1)},
             missing_columns="insert",
             extra_columns="ignore",
             truncate_ragged_lines=True,
@@ -137,14 +145,6 @@ class _Parser:
         """Whether the quotes are in pairs, and none opens after a space, which polars misses."""
         spaced = re.compile(rb' "(?<![^ \n%s] ")' % re.escape(self.separator.encode()))
         return _count(block, '"') % 2 == 0 and not spaced.search(block)
-
-    def _sheet(self, parts: list["pl.DataFrame"], first_line: int) -> Sheet:
-        import polars as pl
-
-        frame = pl.concat(parts)
-        chosen = {i: frames.parsed(frame[str(i)]) for i in self.selection.positions}
-        places = range(first_line, first_line + len(frame))
-        return Sheet(self.header, frames.polars_columns(self.header, chosen), places)
 
     def _rows(self, blocks: Iterable[bytes], line: int) -> Iterator[tuple[int, list[str]]]:
         """Each row, with the line that it starts on."""
@@ -191,7 +191,7 @@ def _stacked(top: Sheet, bottom: Sheet) -> Sheet:
     columns = {}
     for position, column in top.columns.items():
         codes, texts = pooled([column, bottom.columns[position]])
-        columns[position] = Column(column.name, texts, codes)
+        columns[position] = Column(column.name, texts, np.concatenate(codes))
     return replace(top, columns=columns, places=np.concatenate([top.places, bottom.places]))
 
 

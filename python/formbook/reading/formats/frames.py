@@ -7,15 +7,14 @@ threads, which hang in a forked child.
 import io
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from formbook.arrays import Array
 from formbook.columns import DATES
 from formbook.errors import InputError
 from formbook.reading.cells import Choose, Column, Sheet, column_of, texts_of
+from formbook.reading.formats.texts import TextColumns
 from formbook.sources import polars_may_hang
 from formbook.tables import Library
 
@@ -24,7 +23,6 @@ if TYPE_CHECKING:
 
 _ROWS_FOR_THREADS = 5_000
 _DAY = np.timedelta64(1, "D")
-_OURS = "formbook"
 _ISO_DATE = r"^\d{4}-\d\d-\d\d"
 
 
@@ -49,9 +47,9 @@ def load(frame: Any, choose: Choose) -> Sheet:
             "data frame, or pass arrays to formbook.Games"
         )
     frame = frame if isinstance(frame, pl.DataFrame) else pl.DataFrame(frame)
-    header = frame.columns
-    chosen = {position: frame.to_series(position) for position in choose(header).positions}
-    return Sheet(header, polars_columns(header, chosen), range(len(frame)), "row")
+    header, selection = frame.columns, choose(frame.columns)
+    chosen = {position: frame.to_series(position) for position in selection.positions}
+    return Sheet(header, polars_columns(header, chosen, selection.sides), range(len(frame)), "row")
 
 
 def load_parquet(data: bytes, choose: Choose) -> Sheet:
@@ -60,11 +58,12 @@ def load_parquet(data: bytes, choose: Choose) -> Sheet:
 
     try:
         header = list(pl.read_parquet_schema(io.BytesIO(data)))
-        positions = choose(header).positions
+        selection = choose(header)
+        positions = selection.positions
         frame = pl.read_parquet(io.BytesIO(data), columns=[header[i] for i in positions])
     except pl.exceptions.PolarsError as error:
         raise InputError(f"the file is damaged or cut short ({error})") from None
-    columns = polars_columns(header, {i: frame[header[i]] for i in positions})
+    columns = polars_columns(header, {i: frame[header[i]] for i in positions}, selection.sides)
     return Sheet(header, columns, range(len(frame)), "row")
 
 
@@ -72,8 +71,20 @@ def _load_pandas(frame: Any, choose: Choose) -> Sheet:
     if any(name is not None and name not in frame.columns for name in frame.index.names):
         frame = frame.reset_index(allow_duplicates=True)
     header = [str(name) for name in frame.columns.tolist()]
-    columns = {i: _pandas_column(header[i], frame.iloc[:, i]) for i in choose(header).positions}
-    return Sheet(header, columns, range(len(frame)), "row")
+    selection = choose(header)
+    columns, texts = {}, TextColumns(header, selection.sides)
+    for position in selection.positions:
+        series = frame.iloc[:, position]
+        if _is_arrow_text(series):
+            texts.extend(position, series)
+        else:
+            columns[position] = _pandas_column(header[position], series)
+    return Sheet(header, columns | texts.columns(), range(len(frame)), "row")
+
+
+def _is_arrow_text(series: Any) -> bool:
+    in_arrow = getattr(series.dtype, "storage", None) == "pyarrow" and series.dtype.type is str
+    return in_arrow and hasattr(series, "__arrow_c_stream__")
 
 
 def _pandas_column(name: str, series: Any) -> Column:
@@ -94,19 +105,11 @@ def _pandas_column(name: str, series: Any) -> Column:
     return Column(name, texts, np.where(codes < 0, len(distinct), codes).astype(np.int32))
 
 
-def new_categorical() -> "pl.Categorical":
-    """A type with a dictionary of its own."""
-    import polars as pl
-
-    return pl.Categorical(pl.Categories.random(namespace=_OURS))
-
-
-def parsed(texts: "pl.Series") -> "pl.Series":
+def parsed(pieces: Sequence["pl.Series"]) -> "pl.Series":
     """Texts as numbers or dates if they all plainly are, or else as they were."""
     import polars as pl
 
-    if texts.dtype != pl.String:
-        return texts
+    texts = pl.concat(pieces)
     with suppress(pl.exceptions.PolarsError):
         if texts.head(100).str.contains(_ISO_DATE).all():
             return texts.str.to_datetime(time_unit="us", time_zone="UTC")
@@ -114,39 +117,27 @@ def parsed(texts: "pl.Series") -> "pl.Series":
     return texts
 
 
-def polars_columns(header: Sequence[str], chosen: Mapping[int, "pl.Series"]) -> dict[int, Column]:
-    """Columns from series. Those that share a dictionary share their texts."""
+def polars_columns(
+    header: Sequence[str], chosen: Mapping[int, "pl.Series"], sides: Sequence[int] = ()
+) -> dict[int, Column]:
+    """Columns from series."""
     import polars as pl
 
-    columns, by_dictionary = {}, {}
+    columns, texts = {}, TextColumns(header, sides)
     for position, series in chosen.items():
         name, dtype = header[position], series.dtype
-        ours = isinstance(dtype, pl.Categorical) and dtype.categories.namespace() == _OURS
         whole = (dtype.is_integer() or dtype == pl.Boolean) and not series.has_nulls()
         if whole or dtype.is_float() or dtype in (pl.Date, pl.Datetime):
             columns[position] = Column(name, series.to_numpy())
         elif dtype == pl.Duration:
             columns[position] = Column(name, series.to_numpy() / _DAY)
-        elif not ours and not _worth_threads(series):
-            columns[position] = column_of(name, series.to_list())
+        elif dtype == pl.String:
+            texts.extend(position, series)
+        elif _worth_threads(series):
+            texts.extend(position, series.cast(pl.String))
         else:
-            coded = series if ours else series.cast(pl.String).cast(new_categorical())
-            assert isinstance(coded.dtype, pl.Categorical)
-            dictionary = coded.dtype.categories
-            if dictionary.name() not in by_dictionary:
-                texts = texts_of([*dictionary.to_series().to_list(), None])
-                by_dictionary[dictionary.name()] = Column(name, texts)
-            shared = by_dictionary[dictionary.name()]
-            columns[position] = replace(
-                shared, name=name, codes=_codes(coded, len(shared.values) - 1)
-            )
-    return columns
-
-
-def _codes(categories: "pl.Series", of_null: int) -> Array:
-    chunks = categories.to_physical().fill_null(of_null).get_chunks()
-    narrowest = np.min_scalar_type(of_null)
-    return np.concatenate([chunk.to_numpy() for chunk in chunks], dtype=narrowest, casting="unsafe")
+            columns[position] = column_of(name, series.to_list())
+    return columns | texts.columns()
 
 
 def _worth_threads(series: "pl.Series") -> bool:
