@@ -245,7 +245,7 @@ def test_a_cut_or_flipped_file_never_gives_another_answer(saved):
         ("by_competitor.skill", lambda x: x.astype(str), "'skill' is not a number"),
         ("by_competitor.skill", lambda x: x * np.nan, "not one finite number"),
         ("by_competitor.skill", lambda x: np.c_[x, x], "not one finite number"),
-        ("by_competitor.skill", lambda x: x.astype(object), "allow_pickle"),
+        ("by_competitor.skill", lambda x: x.astype(object), "an array holds pickled objects"),
         ("shared.slope", lambda x: x[:0], ""),
         ("shared.slope", lambda x: x * np.nan, "forecasts are not numbers"),
         ("games.a", lambda x: x[:-1], "sides of different lengths"),

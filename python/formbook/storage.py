@@ -211,6 +211,7 @@ def _array_in(stored: bytes) -> Array:
     is_first_version = npy.read_magic(file) == (1, 0)
     read_header = npy.read_array_header_1_0 if is_first_version else npy.read_array_header_2_0
     shape, by_column, dtype = read_header(file)
+    _require(not dtype.hasobject, "an array holds pickled objects")
     values = np.frombuffer(stored, dtype, offset=file.tell())
     return frozen(np.require(values.reshape(shape, order="F" if by_column else "C"), None, "A"))
 
