@@ -1,13 +1,14 @@
 """Putting sets of games end to end."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from formbook.arrays import Array
 from formbook.errors import InputError
-from formbook.games import Contents, Games, from_contents
-from formbook.labels import Sides
+from formbook.games import Contents, Games, Origin, from_contents
+from formbook.labels import Labels, Sides
 from formbook.sources import GamesLike, as_games
 
 _WHEN_ABSENT: dict[str, object] = {
@@ -36,6 +37,7 @@ def concat(parts: Iterable[GamesLike]) -> Games:
         labels = sides[-1].labels
     sizes = [len(part.a) for part in sides]
     extra = [part.extra for part in contents]
+    names = {label: name for part in contents for label, name in part.names.items()}
     return from_contents(
         Contents(
             sides=Sides(
@@ -46,11 +48,28 @@ def concat(parts: Iterable[GamesLike]) -> Games:
             columns=_join([part.columns for part in contents], sizes, _WHEN_ABSENT),
             covariates=_join([part.covariates for part in contents], sizes, {}),
             extra=_join(extra, sizes, {name: None for part in extra for name in part}),
-            names={label: name for part in contents for label, name in part.names.items()},
-            origin=contents[0].origin,
+            names=names,
+            origin=_joint_origin(contents, labels, names),
             all_played=all(part.all_played for part in contents),
         )
     )
+
+
+def _joint_origin(parts: Sequence[Contents], labels: Labels, names: dict[str, str]) -> Origin:
+    """Fixtures are read as the first part that was read, and matched to the names of all parts."""
+    first = parts[0].origin
+    if not (read := [part.origin.options for part in parts if part.origin.options]):
+        return first
+    is_unchanged = labels is parts[0].sides.labels and names == parts[0].names
+    if is_unchanged and all(options is first.options for options in read):
+        return first
+    spellings = [] if labels.are_numbers else labels.values.tolist()
+    aliases = {old: new for part in read[::-1] for old, new in part.get("aliases", {}).items()}
+    if later := aliases.keys() - read[0].get("aliases", {}).keys():
+        for name in later.intersection(labels.as_text()):  # In another part it is someone's own.
+            del aliases[name]
+    joint = {"spellings": spellings if read[0].get("merge_case") else [], "aliases": aliases}
+    return replace(first, options={**read[0], **joint, "names": names})
 
 
 def _join(

@@ -69,3 +69,35 @@ def test_forecasts_line_up_with_every_row(training):
         like(training, "a,b / Ann,Bo / Bo,Bo")
     with pytest.raises(fb.InputError, match="row 0"):
         as_games(pd.DataFrame({"a": [None, "Ann"], "b": [None, "Bo"]}), training.contents.origin)
+
+
+def test_joined_games_match_fixtures_to_the_names_of_every_part(read):
+    parts = [
+        fb.Games(["Al"], ["Ann"], [1]),
+        read("winner,loser / Ann,Bo", aliases={"Anne": "Ann"}),
+        read("winner,loser / Cy,Bo / Cy,Di", aliases={"Cyril": "Cy", "Al": "Di"}),
+    ]
+    model = fb.BradleyTerry().fit(fb.concat(parts))
+    expected = model.predict(fb.Games(["Cy", "Al"], ["Di", "Ann"]))
+    fixtures = {"a": ["Cyril", "al"], "b": ["di", "Anne"]}
+    np.testing.assert_array_equal(model.predict(fixtures), expected)
+
+
+def test_joined_games_match_names_to_the_ids_of_every_part(read):
+    header = "winner_id,winner_name,loser_id,loser_name"
+    model = fb.Elo().fit(fb.concat([read(f"{header} / 1,P,2,Q"), read(f"{header} / 3,R,2,Q")]))
+    assert model.predict({"a": ["R"], "b": ["Q"]}) == model.predict(fb.Games([3], [2]))
+
+
+@pytest.mark.parametrize("kind", [fb.BradleyTerry, fb.Elo, fb.Kalman, fb.Auto])
+def test_an_update_teaches_its_newcomers_spellings(read, kind):
+    model = kind().fit(read("winner,loser / Ann,Bo / Bo,Ann"))
+    model.update({"winner": ["Cy"], "loser": ["BO"]})
+    assert model.predict({"a": ["CY"], "b": ["bo"]}) == model.predict(fb.Games(["Cy"], ["Bo"]))
+
+
+def test_spellings_that_joined_games_keep_apart_stay_apart(read):
+    games = fb.concat([read("winner,loser / Ann,Bo"), read("winner,loser / Bo,ANN")])
+    model, fixtures = fb.BradleyTerry().fit(games), {"a": ["Ann", "ANN"], "b": ["bo", "bo"]}
+    expected = model.predict(fb.Games(["Ann", "ANN"], ["Bo", "Bo"]))
+    np.testing.assert_array_equal(model.predict(fixtures), expected)

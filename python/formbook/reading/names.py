@@ -54,7 +54,26 @@ class Naming:
         """The names as earlier games spelt them."""
         if not self.known or self._known_names.issuperset(names):
             return names
-        return list(map(self._known_by_key.get, self.keys(names), names))
+        return [
+            name if name in self._known_names else self._known_by_key.get(key, name)
+            for name, key in zip(names, self.keys(names), strict=True)
+        ]
+
+    def identities(self, names: list[str]) -> list[str]:
+        """The keys, but for spellings that earlier games, once joined, have kept apart."""
+        keys = self.keys(names)
+        if (
+            not self.known
+            or len(set(keys)) == len(keys)
+            or len(self._known_by_key) == len(self.known)
+        ):
+            return keys
+        return self.as_known(
+            [
+                name if key in self._known_by_key else key
+                for name, key in zip(names, keys, strict=True)
+            ]
+        )
 
     @cached_property
     def _known_names(self) -> frozenset[str]:
@@ -111,9 +130,8 @@ def identify(
         codes, texts = pooled(columns)
         sides = [end_to_end(codes[: len(a)]), end_to_end(codes[len(a) :])]
         names = naming.current(texts.tolist())
-        if all(map(_WHOLE_NUMBER.fullmatch, names)):
-            numbers = [int(name.removesuffix(".0")) for name in names]
-            same, values = factorise(np.array(numbers, dtype=np.int64))
+        if (numbers := as_numbers(names)) is not None:
+            same, values = factorise(numbers)
         else:
             same, names, merged = _one_spelling_each(names, sides, naming)
             values = np.array(naming.as_known(names), dtype=object)
@@ -123,11 +141,18 @@ def identify(
     return Sides(Labels(values), *sides), merged
 
 
+def as_numbers(names: list[str]) -> Array | None:
+    """The whole numbers that the names spell, if they all do."""
+    if not all(map(_WHOLE_NUMBER.fullmatch, names)):
+        return None
+    return np.array([int(name.removesuffix(".0")) for name in names], dtype=np.int64)
+
+
 def _one_spelling_each(
     names: list[str], sides: Sequence[Codes], naming: Naming
 ) -> tuple[Codes, list[str], dict[str, list[str]]]:
     """Each name's competitor, each competitor's commonest spelling, and the other spellings."""
-    keys = naming.keys(names)
+    keys = naming.identities(names)
     if len(set(keys)) == len(keys):
         return np.arange(len(names), dtype=np.int32), names, {}
     same, _ = factorise(np.array(keys, dtype=object))
