@@ -51,3 +51,41 @@ def test_a_large_table_is_mirrored_only_if_it_really_is():
     assert len(fb.read(once)) == 30_000
     with pytest.warns(fb.FormbookWarning, match="30,000 row"):
         assert len(fb.read(pl.concat([once, again]))) == 30_000
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        "P,BYE,1-0",
+        "bye,P,0-1",
+        "P,(Bye),",
+        "P,BYE,bye",
+        "P,Half-point bye,½-½",
+        "P,Zero point bye,0-1",
+    ],
+)
+def test_a_bye_is_no_game(read, rows, row):
+    with pytest.warns(fb.FormbookWarning, match="1 row.*is no game: .*line 3; .*aliases="):
+        games = read(f"white,black,result / P,Q,0-1 / {row} / Q,R,1-0")
+    assert rows(games) == [("P", "Q", 0), ("Q", "R", 1)]
+    assert games.contents.sides.labels.values.tolist() == ["P", "Q", "R"]
+
+
+def test_numbers_stay_numbers_beside_a_bye(read, rows):
+    with pytest.warns(fb.FormbookWarning, match="no game"):
+        assert rows(read("a,b,result / 7,BYE,1 / 7,3,0")) == [(7, 3, 0)]
+
+
+def test_a_bye_with_an_id_is_no_game(read, rows):
+    with pytest.warns(fb.FormbookWarning, match="no game"):
+        games = read("winner_id,winner_name,loser_id,loser_name / 7,P,0,Bye / 7,P,3,Q")
+    assert rows(games) == [(7, 3, 1)]
+
+
+def test_someone_called_bye_can_be_rated(read, rows):
+    with pytest.warns(fb.FormbookWarning, match="'Bye' has won a game.*lines 2, 3"):
+        games = read("a,b,winner / P,Bye,Bye / Bye,Byers,Byers")
+    assert rows(games) == [("P", "Bye", 0), ("Bye", "Byers", 0)]
+    model = fb.Elo().fit(games).update({"winner": ["P"], "loser": ["Bye"]})
+    assert len(model.learned.games) == 3
+    assert rows(read("a,b,result / P,Bye,1", aliases={"Bye": "J. Bye"})) == [("P", "J. Bye", 1)]

@@ -18,7 +18,7 @@ def words(text: str, meaning: float) -> dict[str, float]:
 
 _NO_RESULT = words(
     "tbd tba v vs pp ppd postponed cancelled canceled abandoned void unplayed notplayed scheduled "
-    "pending noresult nr nc nocontest",
+    "pending noresult nr nc nocontest bye",
     math.nan,
 )
 _DRAW = words("d draw drawn drew tie tied tiebothbad bothbad bothgood equal remis", 0.5)

@@ -1,6 +1,6 @@
 """The rows that are left out of a read, each with a word to the user."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -8,11 +8,13 @@ import numpy as np
 from formbook.arrays import Array, Flags, take
 from formbook.errors import InputError
 from formbook.games import Games, from_contents
-from formbook.labels import encode
+from formbook.labels import Labels, encode
 from formbook.reading import layouts, mirrors
+from formbook.reading.names import as_numbers
 from formbook.reading.table import Table
 
 _UNKNOWN_PLAYER = "?"
+_BYES = {"bye", "byeweek", "fullpointbye", "halfpointbye", "zeropointbye"}
 _SOURCES_LISTED = 5
 
 
@@ -31,7 +33,7 @@ class Screen:
             raise InputError(f"{self._where(rows)}: a competitor plays itself; correct the row")
 
     def leave_out_unusable(self) -> None:
-        """Leave out results against an unknown player, and self-play."""
+        """Leave out results against an unknown player, byes and self-play."""
         sides = self._games.contents.sides
         if (
             not sides.labels.are_numbers
@@ -40,6 +42,7 @@ class Screen:
             # Rating all unknown players as one would link people who share no opponent.
             rows = (unknown[sides.a] | unknown[sides.b]) & self._games.played
             self._leave_out(np.flatnonzero(rows), f"a side is unknown ({_UNKNOWN_PLAYER!r})")
+        self._leave_out_byes()
         self._leave_out(np.flatnonzero(self._self_play()), "a competitor plays itself")
 
     def count_mirrors_once(self, mirrored: bool | None) -> None:
@@ -71,19 +74,40 @@ class Screen:
     def remaining(self) -> Games:
         """The games that are left, with the labels that ``Games`` itself would give them."""
         sides = self._games.contents.sides
-        if sides.labels.are_numbers:
-            sides = encode(take(sides.labels.values, sides.a), take(sides.labels.values, sides.b))
-        elif self._source_rows is not None:
+        numbers = sides.labels.values if sides.labels.are_numbers else None
+        if numbers is None and self._source_rows is not None:
             sides = sides.without_unused_labels()
+            numbers = as_numbers(sides.labels.values.tolist())
+        if numbers is not None:
+            sides = encode(take(numbers, sides.a), take(numbers, sides.b))
         return from_contents(replace(self._games.contents, sides=sides))
+
+    def _leave_out_byes(self) -> None:
+        """Bye is a surname too, so one that wins or that earlier games had is a competitor."""
+        contents, earlier = self._games.contents, self._tables[0].naming.known
+        for code, name in _called_bye(contents.sides.labels, contents.names):
+            if name in earlier:
+                continue
+            sides, result = self._games.contents.sides, self._games.result
+            is_a, is_b = sides.a == code, sides.b == code
+            rows = np.flatnonzero(is_a | is_b)
+            if name.isalpha() and ((is_a & (result > 0.5)) | (is_b & (result < 0.5))).any():
+                self.notes.append(
+                    f"{name!r} has won a game, so it is taken for a competitor: "
+                    f"{self._where(rows)}; remove those rows if they are byes"
+                )
+            else:
+                remedy = "; if that is a competitor, give it another name with aliases="
+                self._leave_out(rows, f"a side is {name!r}, which is no game", remedy)
 
     def _self_play(self) -> Flags:
         sides = self._games.contents.sides
         return np.equal(sides.a, sides.b)
 
-    def _leave_out(self, rows: Array, reason: str) -> None:
+    def _leave_out(self, rows: Array, reason: str, remedy: str = "") -> None:
         if len(rows) > 0:
-            self.notes.append(f"left out {len(rows):,} row(s) where {reason}: {self._where(rows)}")
+            where = self._where(rows)
+            self.notes.append(f"left out {len(rows):,} row(s) where {reason}: {where}{remedy}")
             self._drop(rows)
 
     def _drop(self, rows: Array) -> None:
@@ -101,3 +125,15 @@ class Screen:
             if len(own) > 0
         ]
         return "; ".join(places[:_SOURCES_LISTED]) + "; and more" * (len(places) > _SOURCES_LISTED)
+
+
+def _called_bye(labels: Labels, names: Mapping[str, str]) -> list[tuple[int, str]]:
+    """The code and name of each side that a table would show as a bye."""
+    if labels.are_numbers and not names:
+        return []
+    shown = labels.as_text().tolist()
+    shown = list(map(names.get, shown, shown)) if names else shown
+    if "bye" not in "".join(shown).lower():
+        return []
+    likely = ((code, name) for code, name in enumerate(shown) if "bye" in name.lower())
+    return [(code, name) for code, name in likely if layouts.key(name) in _BYES]
