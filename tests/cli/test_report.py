@@ -116,3 +116,16 @@ def test_a_real_season(run, data):
     run(f"report {data / 'premier_league' / 'epl0405.csv'} -m bradley-terry")
     assert tables()[0][0]["competitor"] == "Chelsea"
     assert "380 games of 20 competitors from 2004-08-14 to 2005-05-15" in page()
+
+
+def test_each_fold_is_fitted_once(run, league, monkeypatch):
+    sizes, backtest = [], fb.Elo.backtest
+
+    def noted(model, train, *others):
+        sizes.append(len(train))
+        return backtest(model, train, *others)
+
+    monkeypatch.setattr(fb.Elo, "backtest", noted)
+    run("report league.csv -m elo --folds 3")
+    assert "Calibration" in headings()
+    assert len(sizes) == len(set(sizes)) == 3

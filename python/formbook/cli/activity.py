@@ -1,14 +1,29 @@
 """Who has stopped playing, judged by the pace of the games themselves."""
 
 import math
+from typing import TYPE_CHECKING
 
 import numpy as np
 
+from formbook.columns import as_clock
 from formbook.games import Games
+
+if TYPE_CHECKING:
+    import polars as pl
 
 _BREAKS = 2
 _SHORTEST_HISTORY = 4
 _YEAR = 365.0
+
+
+def active_rows(table: "pl.DataFrame", games: Games) -> tuple["pl.DataFrame", float]:
+    """A table of ratings without those who had stopped by its last game; and the rest allowed."""
+    if "last_played" not in table.columns or len(table) == 0:
+        return table, math.inf
+    last_played = as_clock(table["last_played"].to_numpy().astype(games.time.dtype))
+    so_far = games.clock <= last_played.max()
+    rest = longest_rest(games if so_far.all() else games[so_far])
+    return table.filter(last_played >= last_played.max() - rest), rest
 
 
 def longest_rest(games: Games) -> float:

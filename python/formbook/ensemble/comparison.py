@@ -1,6 +1,6 @@
 """Models side by side on the same games, with the doubt in their differences."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -54,17 +54,29 @@ def compare(
     named, folds = _named(models), as_folds(folds)
     for model in named.values():
         check_metric(model, metric)
-    scores, terms, shares = [], [], []
-    for fold in folds:
-        test, baselines = scorable_games(fold.test, metric), baseline_forecasts(fold, metric)
-        if taken := named.keys() & baselines.keys():
-            raise InputError(f"{min(taken)!r} is the name of a baseline; choose another")
-        forecasts = {
+    forecasts = (
+        {
             name: fold_forecasts(
                 _tuned(model, fold, metric, n_threads) if tune else model, fold, n_threads
             )
             for name, model in named.items()
-        } | baselines
+        }
+        for fold in folds
+    )
+    return compare_forecasts(forecasts, folds, metric)
+
+
+def compare_forecasts(
+    by_fold: Iterator[dict[str, Floats]], folds: Sequence[Fold], metric: str
+) -> Table:
+    """The table of ``compare``, from each fold's forecasts by name."""
+    scores, terms, shares = [], [], []
+    for fold in folds:
+        test, baselines = scorable_games(fold.test, metric), baseline_forecasts(fold, metric)
+        named = next(by_fold)
+        if taken := named.keys() & baselines.keys():
+            raise InputError(f"{min(taken)!r} is the name of a baseline; choose another")
+        forecasts = named | baselines
         scores.append([score_table(test, table, metric) for table in forecasts.values()])
         blocks = _blocks(test, metric, max(_BLOCKS // len(folds), 2))
         term, share = _block_terms(test, list(forecasts.values()), blocks, metric)

@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from formbook import plots
-from formbook.cli.activity import longest_rest
+from formbook.cli.activity import active_rows
 from formbook.cli.formats import as_frame
 from formbook.cli.layout import as_text
 from formbook.cli.messages import counted
-from formbook.columns import as_clock
-from formbook.ensemble import compare
 from formbook.ensemble.base import Ensemble
+from formbook.ensemble.comparison import compare_forecasts
 from formbook.ensemble.mixed import Mixed
+from formbook.ensemble.opinions import distinct_names
 from formbook.ensemble.rehearsal import FEWEST_GAMES
 from formbook.errors import InputError, warn
 from formbook.games import Games, played_games
@@ -26,7 +26,7 @@ from formbook.plots.columns import LEVEL, best_table
 from formbook.plots.competitors import NETWORK, ratings_size
 from formbook.plots.forecasts import weighted_models
 from formbook.report.page import Section
-from formbook.validation.evaluation import fold_forecasts
+from formbook.validation.evaluation import fold_forecasts, scored_games
 from formbook.validation.folds import Fold
 from formbook.validation.metrics import direction
 
@@ -68,11 +68,7 @@ class Subject:
     @cached_property
     def active(self) -> "pl.DataFrame":
         """The table without those who have stopped playing."""
-        games = self.model.learned.games
-        if not games.has_times:
-            return self.everyone
-        last_played = as_clock(self.everyone["last_played"].to_numpy().astype(games.time.dtype))
-        return self.everyone.filter(last_played >= last_played.max() - longest_rest(games))
+        return active_rows(self.everyone, self.model.learned.games)[0]
 
     def leaders(self, most: int) -> list[Any]:
         """The labels of the best who are active."""
@@ -116,7 +112,10 @@ def _backtest(subject: Subject) -> Iterator[Section]:
     model, metric = subject.model, subject.metric
     try:
         folds = subject.split(subject.games)
-        scores = as_frame(compare([model], folds, metric))
+        scored_games(model, folds, metric)
+        forecasts = [fold_forecasts(model, fold) for fold in folds]
+        [name] = distinct_names([model])
+        scores = as_frame(compare_forecasts(({name: rows} for rows in forecasts), folds, metric))
     except InputError as error:
         warn(f"the report has no backtest: {error}")
         yield Section("Backtest", f"There is none: {error}.")
@@ -138,8 +137,7 @@ def _backtest(subject: Subject) -> Iterator[Section]:
     yield Section("Backtest", " ".join(lines), scores)
 
     def calibration(**where: Any) -> None:
-        forecasts = np.concatenate([fold_forecasts(model, fold) for fold in folds])
-        plots.calibration(tested, forecasts[:, :3], **where)
+        plots.calibration(tested, np.concatenate(forecasts)[:, :3], **where)
 
     if len(tested) >= _FEWEST_TO_CALIBRATE:
         text = "The same forecasts. Below the dashed line, favourites did worse than was expected."

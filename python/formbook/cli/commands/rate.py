@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from formbook.cli.activity import longest_rest
+from formbook.cli.activity import active_rows
 from formbook.cli.blends import note_backtest, rated_by, without_hindsight
 from formbook.cli.caveats import warn_of_newcomers, with_groups
 from formbook.cli.files import Use
@@ -15,7 +15,6 @@ from formbook.cli.options import Fitting, Output, Reading
 from formbook.cli.options.leaderboard import Leaderboard
 from formbook.cli.options.reading import FILES_HELP
 from formbook.cli.values import as_value
-from formbook.columns import as_clock
 from formbook.errors import InputError
 from formbook.games import Games
 from formbook.models.online import OnlineModel
@@ -83,13 +82,11 @@ def _shortened(
 ) -> tuple["pl.DataFrame", list[str]]:
     """The active competitors, as many as suit a terminal; and who is left off, in words."""
     left_off = []
-    if "last_played" in table.columns and len(table) > 0:
-        last_played = as_clock(table["last_played"].to_numpy().astype(games.time.dtype))
-        rest = longest_rest(games[games.clock <= last_played.max()])
-        if (inactive := last_played < last_played.max() - rest).any():
-            table = table.filter(~inactive)
-            span = f"{rest:,.0f} days" if games.has_dates else f"{rest:g} units of time"
-            left_off.append(f"{inactive.sum():,} inactive for over {span}")
+    active, rest = active_rows(table, games)
+    if inactive := len(table) - len(active):
+        span = f"{rest:,.0f} days" if games.has_dates else f"{rest:g} units of time"
+        left_off.append(f"{inactive:,} inactive for over {span}")
+    table = active
     if top is None and sys.stdout.isatty() and len(table) > 2 * _SCREENFUL:
         left_off.insert(0, f"the next {len(table) - _SCREENFUL:,}")
         table = table[:_SCREENFUL]
