@@ -3,6 +3,7 @@
 import io
 import json
 import re
+from collections.abc import Callable
 from enum import StrEnum, auto
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -72,24 +73,27 @@ def encode(frame: "pl.DataFrame", format: Format) -> bytes:
         case Format.TABLE:
             return ("\n".join(lay_out(frame.to_dict(as_series=False))) + "\n").encode()
         case Format.CSV:
-            return _with_inert_text(frame).write_csv().encode()
+            return _written_by(_with_inert_text(frame).write_csv)
         case Format.JSON:
             # JSON lets some control characters through as they are, and a terminal would obey them.
             return (re.sub("[^ -~]+", _printable_json, frame.write_json()) + "\n").encode()
         case Format.PARQUET:
-            contents = io.BytesIO()
-            frame.write_parquet(contents)
-            return contents.getvalue()
+            return _written_by(frame.write_parquet)
+
+
+def _written_by(write: Callable[[io.BytesIO], object]) -> bytes:
+    write(contents := io.BytesIO())
+    return contents.getvalue()
 
 
 def _with_inert_text(frame: "pl.DataFrame") -> "pl.DataFrame":
     import polars as pl
 
-    texts = (column for column in frame if column.dtype == pl.String)
-    return frame.with_columns(
-        column.replace({name: escape(name) for name in column.drop_nulls().unique()})
-        for column in texts
-    ).rename(escape)
+    texts = [column for column in frame if column.dtype == pl.String]
+    distinct = set().union(*(column.drop_nulls().unique().to_list() for column in texts))
+    if unsafe := {name: cell for name in distinct if (cell := escape(name)) != name}:
+        frame = frame.with_columns(column.replace(unsafe) for column in texts)
+    return frame.rename(escape)
 
 
 def _printable_json(text: re.Match[str]) -> str:

@@ -5,7 +5,6 @@ from typing import Annotated
 import numpy as np
 import typer
 
-from formbook.arrays import Array
 from formbook.cli.blends import note_backtest
 from formbook.cli.files import Use
 from formbook.cli.messages import counted, note
@@ -14,6 +13,7 @@ from formbook.cli.options.reading import Results
 from formbook.errors import InputError
 from formbook.games import Games
 from formbook.models import Model
+from formbook.tables import Table, to_table
 
 
 def predict(
@@ -47,29 +47,30 @@ def predict(
         model.fit(games)
         fixtures = games[~games.played]
 
-    columns = _identity(fixtures, model) | {"expected": model.predict(fixtures)}
-    columns |= zip(("p_win", "p_draw", "p_loss"), model.predict_proba(fixtures).T, strict=True)
+    win, draw, loss = model.predict_proba(fixtures).T
+    columns = {"expected": win + draw / 2, "p_win": win, "p_draw": draw, "p_loss": loss}
     if model.forecasts_margins and model.learned.games.margin is not None:
         columns["expected_margin"] = model.predict_margin(fixtures)
     fitting.keep(model)
     note(f"{model!r} on {counted(len(model.learned.games), 'game')}. Chances are for side a.")
     note_backtest(model)
-    output.write_columns(columns)
+    output.write(_identity(fixtures, model).hstack(to_table(columns)))
 
 
-def _identity(fixtures: Games, model: Model) -> dict[str, Array]:
+def _identity(fixtures: Games, model: Model) -> Table:
     """The columns that say which game a row is."""
-    columns = {"time": fixtures.time} if fixtures.has_times else {}
+    import polars as pl
+
     sides, names = (
         fixtures.contents.sides,
         model.learned.games.contents.names | fixtures.contents.names,
     )
-    if not names:
-        return columns | {"a": fixtures.a, "b": fixtures.b}
-    shown = np.array([names.get(label, label) for label in sides.labels.as_text()], dtype=object)
-    return columns | {
-        "a": shown[sides.a],
-        "b": shown[sides.b],
-        "a_id": fixtures.a,
-        "b_id": fixtures.b,
-    }
+    known = {"": sides.labels.values}
+    if names:
+        shown = [names.get(label, label) for label in sides.labels.as_text()]
+        known = {"": np.array(shown, dtype=object), "_id": sides.labels.values}
+    columns = [*to_table({"time": fixtures.time})] if fixtures.has_times else []
+    for suffix, values in known.items():
+        by_code = to_table({"label": values})["label"]
+        columns += [by_code[sides.a].alias(f"a{suffix}"), by_code[sides.b].alias(f"b{suffix}")]
+    return pl.DataFrame(columns)
