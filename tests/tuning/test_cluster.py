@@ -89,7 +89,10 @@ def test_a_bootstrap_has_the_local_bits(client, folds, model):
     assert bootstrap(client=client).equals(bootstrap())
 
 
-@pytest.mark.parametrize("command", ["sweep --samples 40", "tune --budget 40"])
+@pytest.mark.parametrize(
+    "command",
+    ["sweep --samples 40", "tune --budget 40", "rate --bootstrap 40", "rate --bootstrap 9 -m elo"],
+)
 def test_a_command_finds_the_scheduler_by_its_address(client, tmp_path, capsys, command):
     games, file = fb.simulate_league(10, 300), tmp_path / "games.csv"
     pl.DataFrame({"a": games.a, "b": games.b, "result": games.result}).write_csv(file)
