@@ -2,6 +2,7 @@
 #include "bindings/arrays.hpp"
 #include "bindings/arrow.hpp"
 #include "core/encode.hpp"
+#include "core/pgn.hpp"
 
 namespace formbook::bindings {
 namespace {
@@ -34,6 +35,15 @@ py::array encode_texts(Lexicon& lexicon, const py::object& texts, int threads) {
       lexicon.encode(text_at, rest.first(size), team);
       rest = rest.subspan(size);
     });
+  });
+  return codes.view("int32");
+}
+
+py::array encode_tag(const PgnTags& tags, std::string_view name, Lexicon& lexicon) {
+  auto codes = new_codes(std::ssize(tags.first_lines));
+  with_team(1, [&, to = edit(codes)](const Team& team) {
+    const auto values = tags.values(name);
+    lexicon.encode([&](std::size_t game) { return values[game]; }, to, team);
   });
   return codes.view("int32");
 }
@@ -87,6 +97,19 @@ void bind_codes(py::module_& module) {
       .def("__len__", &Lexicon::size)
       .def("encode", &encode_texts)
       .def("texts", &texts_in);
+  py::class_<PgnTags>(module, "PgnTags")
+      .def(py::init([](const py::bytes& text) {
+             return with_team(1,
+                              [all = std::string_view(text)](const Team&) { return PgnTags(all); });
+           }),
+           py::keep_alive<1, 2>())
+      .def_readonly("line_ends", &PgnTags::line_ends)
+      .def("first_lines",
+           [](const PgnTags& tags) {
+             return Array<std::int64_t>(std::ssize(tags.first_lines), tags.first_lines.data());
+           })
+      .def("names", &PgnTags::names)
+      .def("encode", &encode_tag);
 }
 
 }  // namespace formbook::bindings

@@ -1,24 +1,22 @@
 """Chess games in Portable Game Notation. Only the tags are read, a block of the file at a time."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import chain, count
+from itertools import chain
 
 import numpy as np
 
+from formbook import _core
 from formbook.arrays import Array, Codes
 from formbook.errors import InputError
 from formbook.reading import limits
 from formbook.reading.cells import Choose, Column, Sheet, texts_of
+from formbook.reading.formats.streams import read_ahead
 
-_REQUIRED_TAGS = [b"White", b"Black", b"Result"]
+_REQUIRED_TAGS = ["White", "Black", "Result"]
 _OPENING_BYTES = 2**14
 _OPENING = re.compile(rb'\n[ \t]*\[(?:Event|White|Black) +".*"\]')
 _TAG_NAME = re.compile(rb'\[(\w+)[ \t]+"')
-_VALUE = rb'[ \t]+"([^"\\\n]*+(?:(?:\\.|"(?![ \t]*\]))[^"\\\n]*+)*+)"'
-# Files that were joined have a byte-order mark each.
-_TAG_SECTION = re.compile(rb'\n((?:[ \t\xef\xbb\xbf]*+\[\w++[ \t]++".*+\n)++)')
 
 
 def is_pgn(text: bytes) -> bool:
@@ -26,19 +24,18 @@ def is_pgn(text: bytes) -> bool:
     return bool(_OPENING.search(b"\n" + text[:_OPENING_BYTES]))
 
 
-def load(blocks: Iterable[bytes], choose: Choose) -> Sheet:
+def load(blocks: Iterator[bytes], choose: Choose) -> Sheet:
     """Load the chosen tags. The first games say which tags there are."""
-    batches = _tag_sections(blocks)
+    batches = _batches(read_ahead(blocks))
     if (first := next(batches, None)) is None:
         raise InputError("there is no game with each tag at the start of a line")
-    names = list(dict.fromkeys(_TAG_NAME.findall(b"".join(first[0])) + _REQUIRED_TAGS))
-    header = [name.decode() for name in names]
-    tags = {position: _Tag(names[position]) for position in choose(header).positions}
+    header = list(dict.fromkeys(first[0].names() + _REQUIRED_TAGS))
+    tags = {position: _Tag(header[position]) for position in choose(header).positions}
     places = []
-    for sections, lines in chain([first], batches):
+    for found, lines in chain([first], batches):
         places.append(lines)
         for tag in tags.values():
-            tag.collect(sections)
+            tag.collect(found)
     columns = {position: tag.column() for position, tag in tags.items()}
     return Sheet(header, columns, np.concatenate(places))
 
@@ -46,39 +43,25 @@ def load(blocks: Iterable[bytes], choose: Choose) -> Sheet:
 class _Tag:
     """One tag's values, kept as codes so that a long file takes little memory."""
 
-    def __init__(self, name: bytes) -> None:
-        self._name = name.decode()
-        self._find = re.compile(rb"\[" + name + _VALUE).search
-        self._code_of: dict[bytes, int] = defaultdict(count().__next__)
+    def __init__(self, name: str) -> None:
+        self._name, self._lexicon = name, _core.Lexicon()
         self._codes: list[Codes] = []
 
-    def collect(self, sections: list[bytes]) -> None:
-        values = [found[1] if found else b"" for found in map(self._find, sections)]
-        self._codes.append(np.fromiter(map(self._code_of.__getitem__, values), np.int32))
+    def collect(self, found: _core.PgnTags) -> None:
+        self._codes.append(found.encode(self._name, self._lexicon))
 
     def column(self) -> Column:
-        text = re.sub(r'\\(["\\])', r"\1", b"\n".join(self._code_of).decode())
+        text = re.sub(r'\\(["\\])', r"\1", "\n".join(self._lexicon.texts()))
         return Column(self._name, texts_of(text.split("\n")), np.concatenate(self._codes))
 
 
-def _tag_sections(blocks: Iterable[bytes]) -> Iterator[tuple[list[bytes], Array]]:
-    """Each game's tags and the line that they start on, in batches."""
+def _batches(blocks: Iterable[bytes]) -> Iterator[tuple[_core.PgnTags, Array]]:
+    """Some games' tags, and the line that each game starts on."""
     line = 0
-    for text in _whole_games(blocks):
-        parts = _TAG_SECTION.split(text)
-        moves, sections = parts[:-1:2], parts[1::2]
-        counts = np.array([part.count(b"\n") for part in parts])
-        counts[:-1:2] += 1  # The line end before a section is in neither part.
-        lines = line + counts.cumsum()[:-1:2]
-        line += int(counts.sum())
-        games = [i for i, before in enumerate(moves) if not _is_quoted(before, sections[i])]
-        if games:
-            yield [sections[game] for game in games], lines[games]
-
-
-def _is_quoted(moves: bytes, section: bytes) -> bool:
-    """Whether what looks like tags is only a line of a comment."""
-    return b'[White "' not in section and moves.rfind(b"{") > moves.rfind(b"}")
+    for found in map(_core.PgnTags, _whole_games(blocks)):
+        if len(lines := found.first_lines()) > 0:
+            yield found, line + lines
+        line += found.line_ends
 
 
 def _whole_games(blocks: Iterable[bytes]) -> Iterator[bytes]:
@@ -91,7 +74,7 @@ def _whole_games(blocks: Iterable[bytes]) -> Iterator[bytes]:
         rest = text[cut:]
         if len(rest) > limits.FIELD_LENGTH:
             raise InputError(f"a game is longer than {limits.FIELD_LENGTH:,} characters, the limit")
-    yield rest + b"\n"
+    yield rest
 
 
 def _last_game(text: bytes) -> int:
