@@ -1,6 +1,6 @@
 """Names for the array types, and small operations that NumPy lacks."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Sized
 from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
@@ -68,7 +68,7 @@ def end_to_end(parts: Sequence[Array]) -> Array:
     return parts[0] if len(parts) == 1 else np.concatenate(parts)
 
 
-def scan_threads(column: Array) -> int:
+def scan_threads(column: Sized) -> int:
     """The threads for one pass over a column, which is about a tenth of a fit's work."""
     return thread_count(work=len(column) / 10)
 

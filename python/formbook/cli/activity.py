@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from formbook.arrays import Floats, take
 from formbook.columns import as_clock
-from formbook.games import Games
+from formbook.games import Games, in_time_order
 
 if TYPE_CHECKING:
     import polars as pl
@@ -33,14 +34,26 @@ def longest_rest(games: Games) -> float:
     where the usual wait would not. With dates it is at least a year. Nobody retires in a history
     of under four times that length, such as one tournament.
     """
-    import polars as pl
-
-    sides, clock = games.contents.sides, games.clock
-    appearances = pl.DataFrame({"who": np.append(sides.a, sides.b), "time": np.tile(clock, 2)})
-    breaks = appearances.group_by("who").agg(pl.col("time").sort().diff().max())["time"].to_numpy()
+    breaks, clock = _longest_breaks(games), games.clock
     if not (breaks > 0).any():
         return math.inf
     rest = _BREAKS * float(np.median(breaks[breaks > 0]))
     if np.ptp(clock) < _SHORTEST_HISTORY * rest:
         return math.inf
     return max(rest, _YEAR) if games.has_dates else rest
+
+
+def _longest_breaks(games: Games) -> Floats:
+    """Each competitor's longest wait between two games, or 0."""
+    games = in_time_order(games)[0]
+    sides = games.contents.sides
+    # One plain sort of (competitor, row) pairs is far quicker than an indirect one.
+    pairs = np.stack([sides.a, sides.b], dtype=np.int64)
+    pairs <<= 32
+    pairs |= np.arange(len(games))
+    (pairs := pairs.ravel()).sort()
+    time = take(games.clock, pairs.astype(np.int32))
+    pairs >>= 32
+    waits, is_first = np.diff(time, prepend=time[0]), np.append(True, pairs[1:] != pairs[:-1])
+    waits[is_first] = 0
+    return np.maximum.reduceat(waits, np.flatnonzero(is_first))

@@ -8,6 +8,8 @@ from enum import StrEnum, auto
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from formbook import _core
+from formbook.arrays import scan_threads
 from formbook.cli.layout import lay_out
 from formbook.errors import InputError
 from formbook.spreadsheet import escape
@@ -90,8 +92,10 @@ def _with_inert_text(frame: "pl.DataFrame") -> "pl.DataFrame":
     import polars as pl
 
     texts = [column for column in frame if column.dtype == pl.String]
-    distinct = set().union(*(column.drop_nulls().unique().to_list() for column in texts))
-    if unsafe := {name: cell for name in distinct if (cell := escape(name)) != name}:
+    distinct = _core.Lexicon()  # Much faster than polars' ``unique``.
+    for column in texts:
+        distinct.encode(column, scan_threads(column))
+    if unsafe := {name: cell for name in distinct.texts() if (cell := escape(name)) != name}:
         frame = frame.with_columns(column.replace(unsafe) for column in texts)
     return frame.rename(escape)
 

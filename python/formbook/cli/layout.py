@@ -36,11 +36,13 @@ def _column(name: str, values: Sequence[Any]) -> list[str]:
     """The header, a rule and the values, all of one width."""
     present = [value for value in values if value is not None]
     decimals = _decimals(present, _SCORE_DIGITS if name == "score" else _DIGITS)
-    write = as_text if decimals is None else f"{{:z.{decimals}f}}".format
+    kinds = set(map(type, present))
+    is_plain = kinds <= {int, str} and "".join(map(str, present)).isprintable()
+    write = str if is_plain else as_text if decimals is None else f"{{:z.{decimals}f}}".format
     cells = [visible(name), *("" if value is None else write(value) for value in values)]
-    widths = list(map(_width, cells))
+    widths = list(map(len if "".join(cells).isascii() else _width, cells))
     widest = max(widths)
-    on_right = all(isinstance(value, int | float) for value in present)
+    on_right = all(issubclass(kind, int | float) for kind in kinds)
     header, *rows = (
         " " * (widest - width) + cell if on_right else cell + " " * (widest - width)
         for cell, width in zip(cells, widths, strict=True)

@@ -66,5 +66,7 @@ def same_game(games: Games) -> tuple[Codes, Flags]:
     if games.has_times:
         facts.append(games.clock)
     # Equal bytes must mean equal values, so NaN gets one form and -0.0 becomes 0.0.
-    table = np.nan_to_num(np.column_stack(facts), nan=np.inf) + 0.0
+    table = np.column_stack(facts)
+    table[np.isnan(table)] = np.inf
+    table += 0.0
     return factorise(table.view(f"V{table.shape[1] * table.itemsize}").ravel())[0], swapped

@@ -3,13 +3,15 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterator
-from itertools import combinations
+from collections.abc import Iterable, Sequence
+from itertools import chain, combinations
 
 import numpy as np
 
+from formbook.arrays import factorise
 from formbook.labels import Sides
 
+_WORD, _NUMBER = re.compile(r"[^\W\d_]+"), re.compile(r"\d+")
 _SHORTEST_WITH_SLIPS = 5  # Shorter names are often one letter apart: Iran and Iraq.
 _MOST_NAMES_WITH_SLIPS = 100_000
 _LARGEST_FAMILY = 4  # More names than this that are one letter apart are a series, not slips.
@@ -24,15 +26,11 @@ def likely_misspellings(sides: Sides) -> list[tuple[str, str]]:
     if sides.labels.are_numbers:
         return []
     names = sides.labels.values.tolist()
-    families = defaultdict(set)
-    for code, name in enumerate(names):
-        for sign in _signs(name, slips=len(names) <= _MOST_NAMES_WITH_SLIPS):
-            families[sign].add(code)
+    slips = len(names) <= _MOST_NAMES_WITH_SLIPS
     pairs = {
         pair
-        for family in families.values()
-        if len(family) <= _LARGEST_FAMILY
-        for pair in combinations(sorted(family), 2)
+        for family in _families([_signs(name, slips) for name in names])
+        for pair in combinations(family, 2)
     }
     if not pairs:
         return []
@@ -46,13 +44,26 @@ def likely_misspellings(sides: Sides) -> list[tuple[str, str]]:
     return [(names[rarer[pair]], names[commoner[pair]]) for pair in order]
 
 
-def _signs(name: str, slips: bool) -> Iterator[tuple[str, ...]]:
+def _families(signs: Sequence[set[str]]) -> Iterable[list[int]]:
+    """The names that share each sign, in order, where they are several but not too many."""
+    owners = np.arange(len(signs)).repeat(list(map(len, signs)))
+    sign = factorise(np.fromiter(chain.from_iterable(signs), object, len(owners)))[0]
+    size = np.bincount(sign)[sign]
+    telling = (size > 1) & (size <= _LARGEST_FAMILY)
+    families = defaultdict(list)
+    for shared, owner in zip(sign[telling].tolist(), owners[telling].tolist(), strict=True):
+        families[shared].append(owner)
+    return families.values()
+
+
+def _signs(name: str, slips: bool) -> set[str]:
     """What a name shares with its misspellings. One slip leaves the same less one letter."""
-    decomposed = unicodedata.normalize("NFKD", name.casefold())
-    plain = "".join(letter for letter in decomposed if not unicodedata.combining(letter))
-    words, numbers = re.findall(r"[^\W\d_]+", plain), re.findall(r"\d+", plain)
-    letters = "".join(words)
-    yield ("".join(sorted(words)), *numbers)
-    yield (letters, *numbers)
+    plain = unicodedata.normalize("NFKD", name.casefold())
+    if not plain.isascii():
+        plain = "".join(letter for letter in plain if not unicodedata.combining(letter))
+    words, numbers = _WORD.findall(plain), " ".join(["", *_NUMBER.findall(plain)])
+    whole = (letters := "".join(words)) + numbers
+    signs = {whole, "".join(sorted(words)) + numbers}
     if slips and len(letters) >= _SHORTEST_WITH_SLIPS:
-        yield from ((letters[:at] + letters[at + 1 :], *numbers) for at in range(len(letters)))
+        signs.update([whole[:at] + whole[at + 1 :] for at in range(len(letters))])
+    return signs
