@@ -26,12 +26,19 @@ State::Arrays from_python(const NamedArrays& arrays) {
   return copies;
 }
 
-NamedArrays to_python(const State::Arrays& arrays) {
-  NamedArrays copies;
-  for (const auto& [name, values] : arrays) {
-    copies.emplace(name, Array<double>(std::ssize(values), values.data()));
+/// The arrays take over the vectors' memory.
+NamedArrays to_python(State::Arrays&& arrays) {
+  using Values = std::vector<double>;
+  NamedArrays adopted;
+  for (auto& [name, given] : arrays) {
+    auto values = std::make_unique<Values>(std::move(given));
+    const py::capsule owner(values.get(), [](void* held) {
+      const std::unique_ptr<Values> freed(static_cast<Values*>(held));
+    });
+    const Values& kept = *values.release();
+    adopted.emplace(name, Array<double>(std::ssize(kept), kept.data(), owner));
   }
-  return copies;
+  return adopted;
 }
 
 /// By competitor, and shared.
@@ -54,12 +61,12 @@ py::tuple fit(const Engine& engine, const std::string& model, Names names,
   require(!games.view.result.empty(), "there are no results to fit");
   const Candidates settings = candidates_of(std::move(names), values);
   const State state = state_of(start);
-  const Fit fitted = with_team(threads, [&](const Team& team) {
+  Fit fitted = with_team(threads, [&](const Team& team) {
     return engine.fit(model, settings, games.view, state, team);
   });
-  return py::make_tuple(
-      PythonState{to_python(fitted.state.by_competitor), to_python(fitted.state.shared)},
-      static_cast<int>(fitted.stop), fitted.error, fitted.steps, fitted.passes);
+  return py::make_tuple(PythonState{to_python(std::move(fitted.state.by_competitor)),
+                                    to_python(std::move(fitted.state.shared))},
+                        static_cast<int>(fitted.stop), fitted.error, fitted.steps, fitted.passes);
 }
 
 NamedArrays details(const Engine& engine, const std::string& model, Names names,

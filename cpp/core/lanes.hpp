@@ -87,9 +87,12 @@ V shuffle(V value, const std::array<int, kWidth<V>>& source) {
 }
 
 inline bool any(bool mask) { return mask; }
-inline bool any(Mask<Lanes> mask) {
-  std::int32_t seen = 0;
-  for (std::size_t index = 0; index < kWidth<Lanes>; ++index) {
+template <class M>
+  requires std::is_same_v<M, Mask<Lanes>> || std::is_same_v<M, Mask<Doubles>>
+bool any(M mask) {
+  std::remove_reference_t<decltype(mask[0])> seen = 0;
+#pragma GCC unroll 1  // Left as a loop, it becomes a few vector instructions.
+  for (std::size_t index = 0; index < sizeof mask / sizeof seen; ++index) {
     seen |= mask[index];
   }
   return seen != 0;

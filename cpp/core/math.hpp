@@ -43,7 +43,15 @@ V ratio(V x, V y) {
 }
 template <class V>
 V sqrt(V x) {
-  return from_lanes<V>([&](std::size_t index) { return std::sqrt(lane(x, index)); });
+  if constexpr (Scalar<V>) {
+    return std::sqrt(x);
+  } else {
+#pragma GCC unroll 1  // Left as a loop, it becomes one instruction.
+    for (std::size_t index = 0; index < kWidth<V>; ++index) {
+      x[index] = std::sqrt(x[index]);
+    }
+    return x;
+  }
 }
 
 /// exp() is finite and normal up to here, and saturates beyond.

@@ -14,52 +14,63 @@ template <class Real>
 class Elo {
  public:
   static constexpr bool kTimed = false;
+  using Standing = Rating<Real>;
 
   Elo(const Settings<Real>& settings, const Shape& shape)
       : k_(settings["k"] * splat<Real>(kLogOddsPerEloPoint)),
         season_regression_(settings["season_regression"]),
         margin_cap_(settings["margin_cap"]),
         home_(settings["home_advantage"] * splat<Real>(kLogOddsPerEloPoint)),
-        ratings_(shape.competitors),
+        players_(shape.competitors),
         uses_margins_(!all(is_nan(margin_cap_))) {}
 
   void learn(const Game& game) {
     const Real a = rating(game.a).skill;
     const Real b = rating(game.b).skill;
-    const Real lead = a - b + home_term(game);
+    const Real lead = a - b + home_term(game.home());
     const Real p = sigmoid(lead);
     const Evidence<Real> evidence = logistic_evidence(p, game.result(), game.weight());
     Real step = k_ * evidence.slope;
     if (uses_margins_ && game.has_margin() && game.margin() != 0) {
       step *= margin_multiplier(game, lead);
     }
-    ratings_[game.a.code] = a + step;
-    ratings_[game.b.code] = b - step;
+    players_[game.a.code].skill = a + step;
+    players_[game.b.code].skill = b - step;
     if (game.home() != 0) {
       home_.learn(splat<Real>(game.home()), evidence);
     }
     draws_.learn(p * (1 - p), game.result(), game.weight());
   }
 
-  [[nodiscard]] Outlook<Real> outlook(const Game& game) const {
-    return {.log_odds = rating(game.a).skill - rating(game.b).skill + home_term(game),
-            .nu = draws_.nu()};
+  void outlook(const Fixtures<Standing>& games, Outlook<Real>* out) const {
+    const Real nu = draws_.nu();
+    for (std::size_t i = 0; i < games.size; ++i) {
+      const Real lead = games.a(i).skill - games.b(i).skill + home_term(games.home(i));
+      out[i] = {.log_odds = lead, .nu = nu, .margin = Real{}};
+    }
   }
 
   [[nodiscard]] Rating<Real> rating(const Side& side) const {
-    return {.skill = ratings_[side.code] * left_after_seasons(season_regression_, side.seasons)};
+    return {.skill = players_[side.code].skill * left_after_seasons(season_regression_, side.seasons), .variance = Real{}};
   }
 
+  void prefetch(std::size_t code) const { players_.prefetch(code); }
+
   void keep(Archive& archive) {
-    archive.by_competitor("mean", ratings_);
+    archive.by_competitor("mean", players_, &Player::skill);
     home_.keep(archive, "home_advantage");
     softened_margin_.keep(archive, "softened_margin");
     draws_.keep(archive);
   }
 
  private:
-  [[nodiscard]] Real home_term(const Game& game) const {
-    return home_.value() * splat<Real>(game.home());
+  /// With a type of its own, the compiler knows that writing it leaves the other numbers alone.
+  struct Player {
+    Real skill{};
+  };
+
+  [[nodiscard]] Real home_term(int home) const {
+    return home_.value() * splat<Real>(home);
   }
 
   /// The softened margin over its running mean. Favourites win by more, which would inflate their
@@ -79,7 +90,7 @@ class Elo {
   Coefficient<Real> home_;
   RunningMean<Real> softened_margin_;
   DrawRate<Real> draws_;
-  std::vector<Real> ratings_;
+  Roster<Player> players_;
   bool uses_margins_;
 };
 

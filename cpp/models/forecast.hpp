@@ -57,7 +57,8 @@ Forecast<Real> split_score(Real log_odds, Real nu, Real margin = Real{}) {
     const Real geometric_mean = 4 * variance / (nu + davidson_root(variance, nu));
     draw = nu * geometric_mean;
     favourite -= draw / 2;
-    outsider = log_odds == 0 ? favourite : geometric_mean * geometric_mean / favourite;
+    const Real rest = log_odds == 0 ? favourite : geometric_mean * geometric_mean / favourite;
+    outsider = nu > 0 ? rest : outsider;  // A lane's bits must not depend on its neighbours' nu.
   }
   return {.win = log_odds < 0 ? outsider : favourite,
           .draw = draw,

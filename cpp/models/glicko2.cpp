@@ -15,38 +15,201 @@ namespace formbook::FORMBOOK_ISA {
 namespace online {
 namespace {
 
+/// As at the start of the period in which they last played, with the sums over that period.
+template <class Real>
+struct alignas(64) Player {
+  Real mean{};         ///< mu
+  Real variance{};     ///< phi^2
+  Real drift{};        ///< sigma^2
+  Real length{};       ///< Of the period: 1, or less if it came sooner than `period`.
+  Real information{};  ///< I
+  Real surprise{};     ///< S
+  Real g{};            ///< For opponents.
+
+  /// Adds a game to the sums, and returns its share of them.
+  Evidence<Real> add(Real opponent_g, Real expected, double y, double weight) {
+    const Evidence<Real> plain = logistic_evidence(expected, y, weight);
+    const Evidence<Real> share{.slope = opponent_g * plain.slope,
+                               .information = square(opponent_g) * plain.information};
+    surprise += share.slope;
+    information += share.information;
+    return share;
+  }
+};
+
 template <class Real>
 class Glicko2 {
  public:
   static constexpr bool kTimed = true;
+  using Standing = Rating<Real>;
 
   Glicko2(const Settings<Real>& settings, const Shape& shape)
       : tau_squared_(square(settings["tau"])),
         period_(settings["period"], 1),
-        home_(settings["home_advantage"] * kPoint) {
-    Player newcomer{.variance = square(settings["initial_deviation"] * kPoint),
-                    .drift = square(settings["volatility"]),
-                    .length = splat<Real>(1)};
-    newcomer.g = attenuation(newcomer.variance);
-    players_.assign(shape.competitors, newcomer);
-    most_variance_ = max(newcomer.variance, square(splat<Real>(kUnratedDeviation) * kPoint));
-    most_drift_ = newcomer.drift * splat<Real>(square(kMostVolatilityGrowth));
+        home_(settings["home_advantage"] * kPoint),
+        players_(shape.competitors, newcomer(settings)) {
+    const Player<Real> first = newcomer(settings);
+    most_variance_ = max(first.variance, square(splat<Real>(kUnratedDeviation) * kPoint));
+    most_drift_ = first.drift * splat<Real>(square(kMostVolatilityGrowth));
   }
 
-  void learn(const Game& game) {
+  void learn(Run games) {
+    while (!games.empty()) {
+      const std::size_t ready = open_periods(games);
+      for (const Game& game : games.first(ready)) {
+        play(game);
+      }
+      games = games.subspan(ready);
+    }
+  }
+
+  void stand(Run games, Standing* out) const {
+    const auto side_of = [&](std::size_t i) -> const Side& {
+      return i % 2 == 0 ? games[i / 2].a : games[i / 2].b;
+    };
+    for_packs<Real>(2 * games.size(), [&](Packed<Real> pack) {
+      Player<V> players = gather(pack, side_of);
+      players.length *= pack.gather([&](std::size_t i) { return has_played(side_of(i)); });
+      const Rating<V> found = rated(players, idle_periods(pack, side_of));
+      pack.for_each([&](std::size_t i, const auto& own) {
+        out[i] = {.skill = own(found.skill), .variance = own(found.variance)};
+      });
+    });
+  }
+
+  void outlook(const Fixtures<Standing>& games, Outlook<Real>* out) const {
+    const auto log_odds = [&](const Rating<V>& a, const Rating<V>& b, V home) {
+      return attenuation(a.variance + b.variance) * (a.skill - b.skill + (home_.value() * home));
+    };
+    outlook_from_ratings(games, draws_.nu(), out, log_odds);
+  }
+
+  [[nodiscard]] Rating<Real> rating(const Side& side) const {
+    Player<Real> player = players_[side.code];
+    player.length *= has_played(side);
+    return rated(player, period_.count(side));
+  }
+
+  void prefetch(std::size_t code) const { players_.prefetch(code); }
+
+  void keep(Archive& archive) {
+    archive.report("volatility", players_,
+                   [&](const Player<Real>& player) { return sqrt(new_drift(player)); });
+    archive.by_competitor("mean", players_, &Player<Real>::mean);
+    archive.by_competitor("variance", players_, &Player<Real>::variance);
+    archive.by_competitor("drift", players_, &Player<Real>::drift);
+    archive.by_competitor("length", players_, &Player<Real>::length);
+    archive.by_competitor("information", players_, &Player<Real>::information);
+    archive.by_competitor("surprise", players_, &Player<Real>::surprise);
+    archive.by_competitor("g", players_, &Player<Real>::g);
+    archive.shared("period_home", period_home_);
+    home_.keep(archive, "home_advantage");
+    draws_.keep(archive);
+  }
+
+ private:
+  using V = Pack<Real>;
+
+  static constexpr auto kPoint = static_cast<Element<Real>>(kLogOddsPerEloPoint);
+  static constexpr double kUnratedDeviation = 350;
+  /// Left alone, the volatility feeds on itself and overflows in a very long career.
+  static constexpr double kMostVolatilityGrowth = 5;
+
+  static Player<Real> newcomer(const Settings<Real>& settings) {
+    const Real variance = square(settings["initial_deviation"] * kPoint);
+    return {.variance = variance,
+            .drift = square(settings["volatility"]),
+            .length = splat<Real>(1),
+            .g = attenuation(variance)};
+  }
+
+  /// g
+  template <class T>
+  static T attenuation(T variance) {
+    return 1 / sqrt(1 + (splat<T>(3 / square(std::numbers::pi)) * variance));
+  }
+
+  template <class SideOf>
+  [[nodiscard]] Player<V> gather(Packed<Real> pack, const SideOf& side_of) const {
+    const auto field = [&](Real Player<Real>::* member) {
+      return pack.gather([&](std::size_t i) { return players_[side_of(i).code].*member; });
+    };
+    return {.mean = field(&Player<Real>::mean),
+            .variance = field(&Player<Real>::variance),
+            .drift = field(&Player<Real>::drift),
+            .length = field(&Player<Real>::length),
+            .information = field(&Player<Real>::information),
+            .surprise = field(&Player<Real>::surprise)};
+  }
+
+  template <class SideOf>
+  [[nodiscard]] V idle_periods(Packed<Real> pack, const SideOf& side_of) const {
+    return pack.gather([&](std::size_t i) { return period_.count(side_of(i)); });
+  }
+
+  /// A newcomer has no period to close.
+  static Real has_played(const Side& side) { return splat<Real>(min(side.games, 1.0)); }
+
+  template <class T>
+  [[nodiscard]] Rating<T> rated(const Player<T>& open, T periods) const {
+    const Player<T> player = closed(open);
+    return {.skill = player.mean, .variance = after_idling(player, periods)};
+  }
+
+  template <class T>
+  [[nodiscard]] T after_idling(const Player<T>& player, T periods) const {
+    return min(player.variance + (periods * player.drift),
+               max(spread<T>(most_variance_), player.variance));
+  }
+
+  /// Opens a period for each side that is back after a gap. It stops short of the first such side
+  /// that may have played in these games, and returns how many games are then ready.
+  std::size_t open_periods(Run games) {
+    std::array<const Side*, (2 * kGamesInRun) + 1> back;  // NOLINT(*-member-init)
+    std::size_t count = 0;
+    std::size_t ready = 0;
+    for (const Game& game : games) {
+      const double elapsed = game.time - games.front().time;
+      const auto must_wait = [&](const Side& side) { return side.idle > 0 && side.idle <= elapsed; };
+      if (elapsed > 0 && (must_wait(game.a) || must_wait(game.b))) {
+        break;
+      }
+      for (const Side* side : {&game.a, &game.b}) {
+        back[count] = side;
+        count += static_cast<std::size_t>(side->idle > 0);
+      }
+      ++ready;
+    }
+    const auto side_of = [&](std::size_t i) -> const Side& { return *back[i]; };
+    for_packs<Real>(count, [&](Packed<Real> pack) {
+      const V periods = idle_periods(pack, side_of);
+      const V length = min(periods, splat<V>(1));
+      const Player<V> player = closed(gather(pack, side_of));
+      const V variance = after_idling(player, periods - length);
+      const V g = attenuation(variance);
+      pack.for_each([&](std::size_t i, const auto& own) {
+        players_[back[i]->code] = {.mean = own(player.mean),
+                                   .variance = own(variance),
+                                   .drift = own(player.drift),
+                                   .length = own(length),
+                                   .g = own(g)};
+      });
+    });
+    return ready;
+  }
+
+  void play(const Game& game) {
     if (game.is_later) {
       period_home_ = home_.value();
     }
-    Player& a = open_period(game.a);
-    Player& b = open_period(game.b);
+    Player<Real>& a = players_[game.a.code];
+    Player<Real>& b = players_[game.b.code];
     const Real home = splat<Real>(game.home());
     const Real lead = a.mean - b.mean + (period_home_ * home);
-    const Real g_a = a.g;
-    const Real g_b = b.g;
-    const Real expected_a = sigmoid(g_b * lead);
-    const Real expected_b = sigmoid(-g_a * lead);
-    const Evidence<Real> for_a = a.add(g_b, expected_a, game.result(), game.weight());
-    const Evidence<Real> for_b = b.add(g_a, expected_b, 1 - game.result(), game.weight());
+    const Real expected_a = sigmoid(b.g * lead);
+    const Real expected_b = sigmoid(-a.g * lead);
+    const Evidence<Real> for_a = a.add(b.g, expected_a, game.result(), game.weight());
+    const Evidence<Real> for_b = b.add(a.g, expected_b, 1 - game.result(), game.weight());
     if (game.home() != 0) {
       // Allowing for the move so far makes the period's steps add up to one, in any order.
       const Real information = (for_a.information + for_b.information) / 2;
@@ -58,85 +221,11 @@ class Glicko2 {
                  game.result(), game.weight());
   }
 
-  [[nodiscard]] Outlook<Real> outlook(const Game& game) const {
-    const Rating<Real> a = rating(game.a);
-    const Rating<Real> b = rating(game.b);
-    const Real lead = a.skill - b.skill + (home_.value() * splat<Real>(game.home()));
-    return {.log_odds = attenuation(a.variance + b.variance) * lead, .nu = draws_.nu()};
-  }
-
-  [[nodiscard]] Rating<Real> rating(const Side& side) const {
-    const Player player = side.is_new() ? players_[side.code] : closed(players_[side.code]);
-    return {.skill = player.mean, .variance = after_idling(player, period_.count(side))};
-  }
-
-  void keep(Archive& archive) {
-    archive.report("volatility", players_,
-                   [&](const Player& player) { return sqrt(new_drift(player)); });
-    archive.by_competitor("mean", players_, &Player::mean);
-    archive.by_competitor("variance", players_, &Player::variance);
-    archive.by_competitor("drift", players_, &Player::drift);
-    archive.by_competitor("length", players_, &Player::length);
-    archive.by_competitor("information", players_, &Player::information);
-    archive.by_competitor("surprise", players_, &Player::surprise);
-    archive.by_competitor("g", players_, &Player::g);
-    archive.shared("period_home", period_home_);
-    home_.keep(archive, "home_advantage");
-    draws_.keep(archive);
-  }
-
- private:
-  static constexpr auto kPoint = static_cast<Element<Real>>(kLogOddsPerEloPoint);
-  static constexpr double kUnratedDeviation = 350;
-  /// Left alone, the volatility feeds on itself and overflows in a very long career.
-  static constexpr double kMostVolatilityGrowth = 5;
-
-  /// As at the start of the period in which they last played, with the sums over that period.
-  struct Player {
-    Real mean{};         ///< mu
-    Real variance{};     ///< phi^2
-    Real drift{};        ///< sigma^2
-    Real length{};       ///< Of the period: 1, or less if it came sooner than `period`.
-    Real information{};  ///< I
-    Real surprise{};     ///< S
-    Real g{};            ///< For opponents.
-
-    /// Adds a game to the sums, and returns its share of them.
-    Evidence<Real> add(Real opponent_g, Real expected, double y, double weight) {
-      const Evidence<Real> plain = logistic_evidence(expected, y, weight);
-      const Evidence<Real> share{.slope = opponent_g * plain.slope,
-                                 .information = square(opponent_g) * plain.information};
-      surprise += share.slope;
-      information += share.information;
-      return share;
-    }
-  };
-
-  /// g
-  static Real attenuation(Real variance) {
-    return 1 / sqrt(1 + (splat<Real>(3 / square(std::numbers::pi)) * variance));
-  }
-
-  [[nodiscard]] Real after_idling(const Player& player, Real periods) const {
-    return min(player.variance + (periods * player.drift), max(most_variance_, player.variance));
-  }
-
-  Player& open_period(const Side& side) {
-    Player& player = players_[side.code];
-    if (side.idle > 0) {
-      const Real periods = period_.count(side);
-      player = closed(player);
-      player.length = min(periods, splat<Real>(1));
-      player.variance = after_idling(player, periods - player.length);
-      player.g = attenuation(player.variance);
-    }
-    return player;
-  }
-
-  [[nodiscard]] Player closed(const Player& player) const {
-    const Real drift = new_drift(player);
-    const Real prior = player.variance + (player.length * drift);
-    const Real variance = prior / (1 + (prior * player.information));
+  template <class T>
+  [[nodiscard]] Player<T> closed(const Player<T>& player) const {
+    const T drift = new_drift(player);
+    const T prior = player.variance + (player.length * drift);
+    const T variance = prior / (1 + (prior * player.information));
     return {
         .mean = player.mean + (variance * player.surprise), .variance = variance, .drift = drift};
   }
@@ -146,25 +235,27 @@ class Glicko2 {
   ///     x = tau^2 sigma'^2 (S^2 / D^2 - I / D) / 2
   ///
   /// by Newton's method from 0. Steps are bounded, and the first nearly always suffices.
-  [[nodiscard]] Real new_drift(const Player& player) const {
+  template <class T>
+  [[nodiscard]] T new_drift(const Player<T>& player) const {
     constexpr int kMostSteps = 40;
-    constexpr Element<Real> kLastMove = 1.0F / 512;  // The error left is about its cube.
-    Real x{};
-    Real drift = player.drift;
-    Mask<Real> done{};
+    constexpr Element<T> kLastMove = 1.0F / 512;  // The error left is about its cube.
+    const T most = spread<T>(most_drift_);
+    T x{};
+    T drift = player.drift;
+    Mask<T> done{};
     for (int step = 0; step < kMostSteps && !all(done); ++step) {
-      const Real growth = player.length * drift;
-      const Real shrink = 1 / (1 + (player.information * (player.variance + growth)));  // 1 / D
-      const Real seen = square(player.surprise * shrink);
-      const Real expected = player.information * shrink;
-      const Real pull = tau_squared_ * growth * (seen - expected) / 2;
-      const Real pull_slope =
+      const T growth = player.length * drift;
+      const T shrink = 1 / (1 + (player.information * (player.variance + growth)));  // 1 / D
+      const T seen = square(player.surprise * shrink);
+      const T expected = player.information * shrink;
+      const T pull = tau_squared_ * growth * (seen - expected) / 2;
+      const T pull_slope =
           pull - (tau_squared_ * growth * growth * expected * (seen - (expected / 2)));
-      const Real move = clamp((pull - x) / max(1 - pull_slope, splat<Real>(0.25)), -0.5, 0.5);
-      const Real moved = drift * series::horner(move, series::kExp<4>);
+      const T move = clamp((pull - x) / max(1 - pull_slope, splat<T>(0.25)), -0.5, 0.5);
+      const T moved = drift * series::horner(move, series::kExp<4>);
       x += all(abs(move) <= kLastMove) ? move : log(moved / drift);
-      drift = done ? drift : min(moved, most_drift_);
-      done = done || abs(move) <= kLastMove || drift == most_drift_;
+      drift = done ? drift : min(moved, most);
+      done = done || abs(move) <= kLastMove || drift == most;
     }
     return drift;
   }
@@ -175,7 +266,7 @@ class Glicko2 {
   Duration<Real> period_;
   Coefficient<Real> home_;
   DrawRate<Real> draws_;
-  std::vector<Player> players_;
+  Roster<Player<Real>> players_;
 };
 
 }  // namespace

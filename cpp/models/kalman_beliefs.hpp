@@ -19,30 +19,36 @@ inline constexpr std::size_t kMostParts = kGeneralParts + kMostContexts;
 /// In place of a context's part, for a game without one.
 inline constexpr std::size_t kNoPart = 0;
 
+constexpr std::size_t numbers_for(std::size_t parts) { return parts * (parts + 3) / 2; }
+
 /// A view of one competitor's numbers. Row i has part i's mean, then its covariances with parts 0
-/// to i, so a belief with fewer parts is a prefix of one with more.
-template <class Real>
+/// to i, so a belief with fewer parts is a prefix of one with more. The first number is held apart.
+/// The compiler makes much better code of a belief whose `kMost` parts leave no room for contexts.
+template <class Real, std::size_t kMost = kMostParts>
 class Belief {
  public:
   /// The strength in one game, and the covariance of each part with it.
   struct Strength {
     Real mean, variance;
-    std::array<Real, kMostParts> covariance;
+    std::array<Real, kMost> covariance;
   };
 
-  static constexpr std::size_t numbers_for(std::size_t parts) { return parts * (parts + 3) / 2; }
+  Belief(Real& skill, Real* others, std::size_t parts)
+      : skill_(&skill), others_(others), parts_(parts) {}
 
-  Belief(Real* numbers, std::size_t parts) : numbers_(numbers), parts_(parts) {}
+  [[nodiscard]] Real& number(std::size_t i) const { return i == 0 ? *skill_ : others_[i - 1]; }
 
-  [[nodiscard]] Real& mean(std::size_t i) const { return numbers_[numbers_for(i)]; }
+  [[nodiscard]] Real& mean(std::size_t i) const {
+    return i == kSkill ? *skill_ : others_[numbers_for(i) - 1];
+  }
   [[nodiscard]] Real& covariance(std::size_t i, std::size_t j) const {
-    return numbers_[numbers_for(std::max(i, j)) + 1 + std::min(i, j)];
+    return others_[numbers_for(std::max(i, j)) + std::min(i, j)];
   }
 
   /// Forgets all about a part.
   void reset(std::size_t part, Real prior_variance) const {
     mean(part) = Real{};
-    for (std::size_t other = 0; other < parts_; ++other) {
+    for (std::size_t other = 0; other < parts(); ++other) {
       covariance(part, other) = other == part ? prior_variance : Real{};
     }
   }
@@ -57,7 +63,7 @@ class Belief {
       }
       covariance(i, i) += (1 - (kept[i] * kept[i])) * prior_variance[i];
     }
-    for (std::size_t i = kGeneralParts; i < parts_; ++i) {
+    for (std::size_t i = kGeneralParts; i < parts(); ++i) {
       for (std::size_t j = 0; j < kGeneralParts; ++j) {
         covariance(i, j) *= kept[j];
       }
@@ -94,18 +100,21 @@ class Belief {
   }
 
  private:
+  [[nodiscard]] std::size_t parts() const { return std::min(parts_, kMost); }
+
   /// As two loops, so that the compiler unrolls the first.
   template <class Body>
   void for_each_part(const Body& body) const {
     for (std::size_t i = 0; i < kGeneralParts; ++i) {
       body(i);
     }
-    for (std::size_t i = kGeneralParts; i < parts_; ++i) {
+    for (std::size_t i = kGeneralParts; i < parts(); ++i) {
       body(i);
     }
   }
 
-  Real* numbers_;
+  Real* skill_;
+  Real* others_;
   std::size_t parts_;
 };
 
@@ -113,73 +122,126 @@ class Belief {
 template <class Real>
 class Beliefs {
  public:
-  /// Room for a copy of any belief.
-  using Scratch = std::array<Real, Belief<Real>::numbers_for(kMostParts)>;
+  /// Other competitors' games reach these, so they lie close together.
+  struct Skill {
+    Real mean{};
+    Real pliancy{};  ///< How far it moved for a unit of evidence, in its own last game.
+  };
+
+  /// The general parts, and then one for a game's context.
+  struct Copy {
+    static constexpr std::size_t kParts = kGeneralParts + 1;
+    Real skill;
+    std::array<Real, numbers_for(kParts) - 1> others;
+
+    Belief<Real, kParts> belief() { return {skill, others.data(), kParts}; }
+  };
 
   Beliefs(std::size_t competitors, std::size_t contexts)
       : slots_(std::min(contexts, kMostContexts)),
-        stride_(Belief<Real>::numbers_for(kGeneralParts + slots_)),
+        stride_(numbers_for(kGeneralParts + slots_) - 1),
+        skills_(competitors + 1),
         numbers_(competitors * stride_),
-        contexts_(competitors * slots_),
-        uses_(competitors * slots_) {}
+        held_(competitors * slots_) {}
 
-  Belief<Real> operator[](std::size_t code) { return {&numbers_[code * stride_], parts(code)}; }
+  [[nodiscard]] bool has_contexts() const { return slots_ > 0; }
 
-  Real& mean_skill(std::size_t code) { return numbers_[code * stride_]; }
-
-  Belief<Real> copy(std::size_t code, Scratch& scratch) const {
-    const std::size_t held = parts(code);
-    std::copy_n(&numbers_[code * stride_], Belief<Real>::numbers_for(held), scratch.begin());
-    return {scratch.data(), held};
+  template <std::size_t kMost>
+  Belief<Real, kMost> of(std::size_t code) {
+    return {skills_[code].mean, &numbers_[code * stride_],
+            kMost == kGeneralParts ? kMost : parts(code)};
   }
 
-  /// The competitor's part for a context, or kNoPart.
-  [[nodiscard]] std::size_t find(std::size_t code, int context) const {
-    for (std::size_t slot = 0; slot < slots_; ++slot) {
-      if (contexts_[(code * slots_) + slot] == context && uses_[(code * slots_) + slot] > 0) {
-        return kGeneralParts + slot;
-      }
+  /// The code past the last is a spare, whose pliancy is 0.
+  Skill& skill(std::size_t code) { return skills_[code]; }
+
+  /// A context that the competitor does not hold has this variance.
+  [[nodiscard]] Copy copy(std::size_t code, int context, Real prior_variance) const {
+    constexpr std::size_t kGeneral = numbers_for(kGeneralParts) - 1;
+    const Real* numbers = &numbers_[code * stride_];
+    Copy copy{.skill = skills_[code].mean, .others = {}};
+    for (std::size_t i = 0; i < kGeneral; ++i) {
+      copy.others[i] = numbers[i];
     }
-    return kNoPart;
+    copy.others.back() = context >= 0 ? prior_variance : Real{};
+    if (const std::size_t part = find(code, context); part != kNoPart) {
+      const Real* row = numbers + numbers_for(part) - 1;
+      for (std::size_t i = 0; i <= kGeneralParts; ++i) {
+        copy.others[kGeneral + i] = row[i];
+      }
+      copy.others.back() = row[part + 1];
+    }
+    return copy;
   }
 
-  /// The same for a game that is played. A new context takes the place of the least played.
+  void prefetch_skill(std::size_t code) const { skills_.prefetch(code); }
+  void prefetch(std::size_t code) const {
+    prefetch_skill(code);
+    numbers_.prefetch(code * stride_, stride_);
+    held_.prefetch(code * slots_, slots_);
+  }
+
+  /// The competitor's part for a game that is played, or kNoPart. A new context takes the place of
+  /// the least played.
   std::size_t claim(std::size_t code, int context, Real prior_variance) {
-    if (context < 0 || slots_ == 0) {
+    if (context < 0) {
       return kNoPart;
     }
-    const auto uses = std::span(uses_).subspan(code * slots_, slots_);
+    const std::span held(&held_[code * slots_], slots_);
     if (const std::size_t part = find(code, context); part != kNoPart) {
-      ++uses[part - kGeneralParts];
+      ++held[part - kGeneralParts].games;
       return part;
     }
-    const auto slot = static_cast<std::size_t>(std::ranges::min_element(uses) - uses.begin());
-    uses[slot] = 1;
-    contexts_[(code * slots_) + slot] = context;
-    (*this)[code].reset(kGeneralParts + slot, prior_variance);
-    return kGeneralParts + slot;
+    const auto least = std::ranges::min_element(held, {}, &Held::games);
+    *least = {.context = static_cast<double>(context), .games = 1};
+    const std::size_t part = kGeneralParts + static_cast<std::size_t>(least - held.begin());
+    of<kMostParts>(code).reset(part, prior_variance);
+    return part;
   }
 
   void keep(Archive& archive) {
-    archive.by_competitor("belief", numbers_);
-    if (slots_ > 0) {
-      archive.by_competitor("context", contexts_);
-      archive.by_competitor("context_games", uses_);
+    const std::size_t competitors = skills_.size() - 1;
+    archive.by_competitor("belief", competitors, stride_ + 1,
+                          [&](std::size_t code, std::size_t i) -> auto& {
+                            return of<kGeneralParts>(code).number(i);
+                          });
+    archive.by_competitor("pliancy", competitors, 1, [&](std::size_t code, std::size_t) -> auto& {
+      return skills_[code].pliancy;
+    });
+    if (has_contexts()) {
+      archive.by_competitor("context", held_, &Held::context);
+      archive.by_competitor("context_games", held_, &Held::games);
     }
   }
 
  private:
-  [[nodiscard]] std::size_t parts(std::size_t code) const {
-    std::size_t held = 0;
-    while (held < slots_ && uses_[(code * slots_) + held] > 0) {
-      ++held;
+  struct Held {
+    double context = 0, games = 0;
+  };
+
+  [[nodiscard]] std::size_t find(std::size_t code, int context) const {
+    std::size_t part = kNoPart;
+    for (std::size_t slot = 0; slot < slots_; ++slot) {
+      const Held& held = held_[(code * slots_) + slot];
+      // As arithmetic, it has no branch to mispredict.
+      part = std::max(part, static_cast<std::size_t>(held.context == context) *
+                                static_cast<std::size_t>(held.games > 0) * (kGeneralParts + slot));
     }
-    return kGeneralParts + held;
+    return part;
+  }
+
+  [[nodiscard]] std::size_t parts(std::size_t code) const {
+    std::size_t count = kGeneralParts;
+    for (std::size_t slot = 0; slot < slots_; ++slot) {
+      count += static_cast<std::size_t>(held_[(code * slots_) + slot].games > 0);
+    }
+    return count;
   }
 
   std::size_t slots_, stride_;
-  std::vector<Real> numbers_;
-  std::vector<double> contexts_, uses_;  ///< By competitor and slot. Slots fill from the first.
+  Roster<Skill> skills_;
+  Roster<Real> numbers_;
+  Roster<Held> held_;  ///< By competitor and slot. Slots fill from the first.
 };
 
 }  // namespace formbook::FORMBOOK_ISA::online

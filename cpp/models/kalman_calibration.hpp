@@ -28,29 +28,44 @@ struct Matchup {
 template <class Real>
 class Calibration {
  public:
-  /// What a game showed, beyond the forecast.
-  struct Surprise {
-    Real score, draw;
+  template <class V>
+  struct Features {
+    V attenuation, log_odds;
+    std::array<V, 3> sharpness;
+    std::array<V, 4> draws;
+    std::array<V, 2> margin;
   };
 
-  /// The margin is in log-odds.
-  [[nodiscard]] Outlook<Real> outlook(const Matchup<Real>& matchup) const {
-    const Features x = features(matchup);
+  /// The forecast of a game which is about to be learned.
+  struct Trial {
+    Features<Real> x;
+    Real log_odds, expected;
+  };
+
+  /// Of one game or a pack of them. The margin is in log-odds.
+  template <class V>
+  [[nodiscard]] Outlook<V> outlook(const Matchup<V>& matchup) const {
+    const Features<V> x = features(matchup);
     return {.log_odds = log_odds(x), .nu = nu(x), .margin = matchup.lead * (1 + margin_(x.margin))};
   }
 
-  Surprise learn(const Matchup<Real>& matchup, double result, double weight) {
+  [[nodiscard]] Trial forecast(const Matchup<Real>& matchup) const {
+    const Features<Real> x = features(matchup);
+    const Real calibrated = log_odds(x);
+    return {.x = x, .log_odds = calibrated, .expected = sigmoid(calibrated)};
+  }
+
+  /// Returns how much more of a draw the game was than expected.
+  Real learn(const Matchup<Real>& matchup, const Trial& trial, double result, double weight) {
     weight = min(weight, 1.0);  // However much a game counts, it tests the forecasts only once.
-    const Features x = features(matchup);
-    const Real forecast = log_odds(x);
-    const Real p = sigmoid(forecast);
-    Surprise surprise{.score = splat<Real>(result) - p, .draw = Real{}};
+    const auto& [x, forecast, p] = trial;
+    Real surprise{};
     sharpness_.learn(x.sharpness, through(forecast, logistic_evidence(p, result, weight)));
     if (draw_rate_.has_draws()) {
       const double drawn = is_draw(result);
       const Real chance = draw_chance(p * (1 - p), nu(x));
       draws_.learn(x.draws, logistic_evidence(chance, drawn, weight));
-      surprise.draw = splat<Real>(weight) * (splat<Real>(drawn) - chance);
+      surprise = splat<Real>(weight) * (splat<Real>(drawn) - chance);
     }
     draw_rate_.learn(p * (1 - p), result, weight);
     level_.add(matchup.level, weight);
@@ -59,8 +74,9 @@ class Calibration {
   }
 
   /// From a margin in log-odds, whose noise has this variance.
-  void learn_margin(const Matchup<Real>& matchup, double margin, double noise, double weight) {
-    const Features x = features(matchup);
+  void learn_margin(const Matchup<Real>& matchup, const Trial& trial, double margin, double noise,
+                    double weight) {
+    const Features<Real>& x = trial.x;
     const Real error = splat<Real>(margin) - (matchup.lead * (1 + margin_(x.margin)));
     // A margin says much more than a result, so a lighter weight keeps the same long memory.
     const Real information = splat<Real>(min(weight, 1.0) / (4 * noise));
@@ -77,21 +93,15 @@ class Calibration {
   }
 
  private:
-  struct Features {
-    Real attenuation, log_odds;
-    std::array<Real, 3> sharpness;
-    std::array<Real, 4> draws;
-    std::array<Real, 2> margin;
-  };
-
   /// All but the constant are centred and of modest spread, so each is learned on its own.
-  [[nodiscard]] Features features(const Matchup<Real>& matchup) const {
-    const Real one = splat<Real>(1);
-    const Real attenuation = matchup.attenuation();
-    const Real log_odds = attenuation * matchup.lead;
-    const Real mismatch = min(abs(log_odds), 3 * one) - 1;
-    const Real certainty = clamp(8 * (attenuation - attenuation_.mean()), -1, 1);
-    const Real level = clamp((matchup.level - level_.mean()) / 2, -2, 2);
+  template <class V>
+  [[nodiscard]] Features<V> features(const Matchup<V>& matchup) const {
+    const V one = splat<V>(1);
+    const V attenuation = matchup.attenuation();
+    const V log_odds = attenuation * matchup.lead;
+    const V mismatch = min(abs(log_odds), 3 * one) - 1;
+    const V certainty = clamp(8 * (attenuation - attenuation_.mean()), -1, 1);
+    const V level = clamp((matchup.level - level_.mean()) / 2, -2, 2);
     return {.attenuation = attenuation,
             .log_odds = log_odds,
             .sharpness = {one, mismatch / 2, certainty},
@@ -99,15 +109,18 @@ class Calibration {
             .margin = {one, mismatch / 2}};
   }
 
-  static Real factor(Real logarithm) { return exp(clamp(logarithm, -3, 3)); }
+  template <class V>
+  static V factor(V logarithm) { return exp(clamp(logarithm, -3, 3)); }
 
-  [[nodiscard]] Real log_odds(const Features& x) const {
+  template <class V>
+  [[nodiscard]] V log_odds(const Features<V>& x) const {
     return x.log_odds * factor(sharpness_(x.sharpness));
   }
 
-  [[nodiscard]] Real nu(const Features& x) const {
-    return draw_rate_.has_draws() ? min(draw_rate_.nu() * factor(draws_(x.draws)), splat<Real>(100))
-                                  : Real{};
+  template <class V>
+  [[nodiscard]] V nu(const Features<V>& x) const {
+    return draw_rate_.has_draws() ? min(draw_rate_.nu() * factor(draws_(x.draws)), splat<V>(100))
+                                  : V{};
   }
 
   static Real draw_chance(Real score_variance, Real nu) {

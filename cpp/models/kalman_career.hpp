@@ -12,76 +12,80 @@ namespace formbook::FORMBOOK_ISA::online {
 class Career {
  public:
   enum Feature : std::uint8_t { kFatigue, kActivity, kExperience, kAge, kFeatures };
+  /// The first features are counts of games that fade, each over this many paces.
+  static constexpr std::array kSpans{0.12, 25.0};
+  /// What multiplies the logarithm of each ratio. It sets how fast the effect is learned.
+  static constexpr std::array<double, kFeatures> kFactors{3, 0.5, 0.5, 1};
 
-  /// As it stands when the side next plays, with the games of its latest time counted.
-  [[nodiscard]] Career at(const Side& side) const {
-    const auto faded = [&](double count, double span) {
-      return (count + side.games - games_) * exp(-min(side.paces / span, 50.0));
-    };
+  /// The logarithm of the share of a fading count that is left when the side next plays.
+  static double fading(std::size_t feature, const Side& side) {
+    return -min(side.paces * (1 / kSpans[feature]), 50.0);
+  }
+
+  /// As it stands at that moment, given those shares. `counted` is 1 to take in the games of its
+  /// latest time, or 0.
+  [[nodiscard]] Career at(const Side& side, const std::array<double, kSpans.size()>& left,
+                          double counted = 1) const {
+    const double games = counted * (side.games - counts_[kExperience]);
     Career later;
-    later.fatigue_ = faded(fatigue_, kFatigueSpan);
-    later.activity_ = faded(activity_, kActivitySpan);
-    later.games_ = side.games;
-    later.paces_ = paces_ + side.paces;
+    later.counts_ = {(counts_[kFatigue] + games) * left[kFatigue],
+                     (counts_[kActivity] + games) * left[kActivity], counts_[kExperience] + games,
+                     counts_[kAge] + side.paces};
     return later;
   }
 
-  /// By how much this career exceeds another. The factors set how fast each effect is learned.
-  [[nodiscard]] std::array<double, kFeatures> minus(const Career& other) const {
-    const auto log_ratio = [&](double Career::* count, double offset) {
-      return log((this->*count + offset) / (other.*count + offset));
-    };
-    return {3 * log_ratio(&Career::fatigue_, 1), log_ratio(&Career::activity_, 1) / 2,
-            log_ratio(&Career::games_, 5) / 2, log_ratio(&Career::paces_, 30)};
+  /// How many times this career exceeds another, in each feature.
+  [[nodiscard]] std::array<double, kFeatures> over(const Career& other) const {
+    constexpr std::array<double, kFeatures> kOffsets{1, 1, 5, 30};
+    std::array<double, kFeatures> ratios{};
+    for (std::size_t i = 0; i < kFeatures; ++i) {
+      ratios[i] = (counts_[i] + kOffsets[i]) / (other.counts_[i] + kOffsets[i]);
+    }
+    return ratios;
   }
 
-  static void keep(Archive& archive, std::vector<Career>& careers) {
-    archive.by_competitor("fatigue", careers, &Career::fatigue_);
-    archive.by_competitor("activity", careers, &Career::activity_);
-    archive.by_competitor("career_games", careers, &Career::games_);
-    archive.by_competitor("career_paces", careers, &Career::paces_);
+  static void keep(Archive& archive, Roster<Career>& careers) {
+    constexpr std::array kNames{"fatigue", "activity", "career_games", "career_paces"};
+    for (std::size_t i = 0; i < kFeatures; ++i) {
+      archive.by_competitor(kNames[i], careers,
+                            [i](Career& career) -> double& { return career.counts_[i]; });
+    }
   }
 
  private:
-  static constexpr double kFatigueSpan = 0.12;
-  static constexpr double kActivitySpan = 25;
-
-  double fatigue_ = 0;  ///< This and the next are counts of games that fade over their spans.
-  double activity_ = 0;
-  double games_ = 0;
-  double paces_ = 0;  ///< Since the first game.
+  std::array<double, kFeatures> counts_{};  ///< Age is in paces since the first game.
 };
 
 /// Everyone's latest few opponents.
 class Acquaintances {
  public:
   static constexpr std::size_t kKept = 8;
+  using Codes = std::array<std::uint32_t, kKept>;
 
-  explicit Acquaintances(std::size_t competitors) : codes_(competitors * kKept) {}
+  explicit Acquaintances(std::size_t competitors) : codes_(competitors) {}
 
-  template <class Body>
-  void for_each(const Side& side, const Body& body) const {
-    for (std::size_t i = 0; i < std::min(kKept, static_cast<std::size_t>(side.games)); ++i) {
-      body(static_cast<std::size_t>(codes_[(side.code * kKept) + i]));
-    }
+  /// Notes a game, and returns the side's other opponents. Gaps have the code past the last.
+  Codes meet(const Side& side, const Side& opponent) {
+    using Eight [[gnu::vector_size(sizeof(Codes))]] = std::int32_t;
+    constexpr Eight kPlaces{0, 1, 2, 3, 4, 5, 6, 7};
+    const auto games = static_cast<std::int32_t>(side.games);
+    const auto newest = static_cast<std::int32_t>(opponent.code);
+    const auto known = std::bit_cast<Eight>(codes_[side.code]);
+    const Eight gap = Eight{} + static_cast<std::int32_t>(codes_.size());
+    codes_[side.code] =
+        std::bit_cast<Codes>(kPlaces == games % std::int32_t{kKept} ? Eight{} + newest : known);
+    return std::bit_cast<Codes>(kPlaces < games && known != newest ? known : gap);
   }
 
-  void meet(const Side& side, const Side& opponent) {
-    const std::size_t oldest = static_cast<std::size_t>(side.games) % kKept;
-    codes_[(side.code * kKept) + oldest] = static_cast<double>(opponent.code);
-  }
+  void prefetch(std::size_t code) const { codes_.prefetch(code); }
 
   void keep(Archive& archive) {
-    archive.by_competitor("opponents", codes_);
-    const auto competitors = static_cast<double>(codes_.size()) / kKept;
-    if (!std::ranges::all_of(codes_,
-                             [&](double code) { return code >= 0 && code < competitors; })) {
-      throw std::invalid_argument("a saved opponent is not among the competitors");
-    }
+    archive.by_competitor("opponents", codes_.size(), kKept,
+                          [&](std::size_t code, std::size_t i) -> auto& { return codes_[code][i]; });
   }
 
  private:
-  std::vector<double> codes_;
+  Roster<Codes> codes_;
 };
 
 }  // namespace formbook::FORMBOOK_ISA::online

@@ -1,130 +1,41 @@
-// Makes a `Kernel` from an online model, which is a class template on the number type with
-//
-//     static constexpr bool kTimed                  whether idle time matters to it
-//     Model(const Settings<Real>&, const Shape&)
-//     void learn(const Game&)                       games come in time order
-//     Outlook<Real> outlook(const Game&) const
-//     Rating<Real> rating(const Side&) const
-//     void keep(Archive&)                           lists all that it has learned
+// Makes a `Kernel` from an online model. The top of `online_pass.hpp` lists what that provides.
 #pragma once
 
 #include "models/kernel.hpp"
-#include "models/online_calendar.hpp"
-#include "models/online_estimates.hpp"
+#include "models/online_history.hpp"
+#include "models/online_packs.hpp"
 
 namespace formbook::FORMBOOK_ISA {
 namespace online {
-
-/// How much room a model needs. Spare room never changes a forecast.
-struct Shape {
-  std::size_t competitors, contexts, covariates;
-
-  static Shape of(const Games& games) {
-    return {.competitors = games.competitors,
-            .contexts = games.contexts,
-            .covariates = games.covariates.size()};
-  }
-};
-
-/// A forecast, before the settings `scale` and `draw` have had their say.
-template <class Real>
-struct Outlook {
-  Real log_odds;  ///< Of a's expected score.
-  Real nu;        ///< The model's own estimate of `draw`.
-  Real margin{};
-};
-
-/// In log-odds.
-template <class Real>
-struct Rating {
-  Real skill;
-  Real variance{};
-};
 
 template <class Real>
 class Link {
  public:
   Link(const Settings<Real>& settings, Sink<Real>& sink, bool needs_draws)
-      : scale_(settings["scale"]), draw_(needs_draws ? settings["draw"] : Real{}), sink_(&sink) {}
+      : scale_(spread<V>(settings["scale"])),
+        draw_(spread<V>(needs_draws ? settings["draw"] : Real{})),
+        sink_(&sink) {}
 
-  void send(std::size_t game, const Outlook<Real>& outlook) const {
-    const Real nu = is_nan(draw_) ? outlook.nu : draw_;
-    sink_->add(game, split_score(scale_ * outlook.log_odds, nu, outlook.margin));
+  /// For the games from `first` on.
+  [[gnu::flatten]] void send(std::size_t first, std::span<const Outlook<Real>> outlooks) const {
+    for_packs<Real>(outlooks.size(), [&](Packed<Real> games) {
+      const V log_odds = games.gather([&](std::size_t i) { return outlooks[i].log_odds; });
+      const V nu = games.gather([&](std::size_t i) { return outlooks[i].nu; });
+      const Forecast<V> split = split_score(scale_ * log_odds, is_nan(draw_) ? nu : draw_);
+      games.for_each([&](std::size_t i, const auto& own) {
+        sink_->add(first + i, {.win = own(split.win),
+                               .draw = own(split.draw),
+                               .loss = own(split.loss),
+                               .margin = outlooks[i].margin});
+      });
+    });
   }
 
  private:
-  Real scale_, draw_;
+  using V = Pack<Real>;
+
+  V scale_, draw_;
   Sink<Real>* sink_;
-};
-
-/// A model on its way through a history.
-template <template <class> class Model, class Real>
-class Pass {
- public:
-  Pass(const Settings<Real>& settings, const Shape& shape)
-      : model_(settings, shape), calendar_(shape.competitors), shape_(shape) {}
-
-  /// Goes on from a state, which may be empty, with room for the competitors of these games.
-  static Pass resumed(const Settings<Real>& settings, const State& state, const Games& games) {
-    Shape shape = Shape::of(games);
-    if (state.shared.empty()) {
-      return {settings, shape};
-    }
-    shape.contexts = static_cast<std::size_t>(state.shared.at("contexts").at(0));
-    Pass pass(settings, shape);
-    pass.keep(Archive::reading(state));
-    return pass;
-  }
-
-  /// Learns the games from `first` up to `last`. All that it calls is inlined.
-  [[gnu::flatten]] void learn(const Games& games, std::size_t first, std::size_t last,
-                              const Team& team) {
-    constexpr std::size_t kGamesBetweenPolls = 1 << 15;
-    for (std::size_t row = first; row < last; ++row) {
-      if (row % kGamesBetweenPolls == 0) [[unlikely]] {
-        team.poll();
-      }
-      model_.learn(calendar_.enter<Model<Real>::kTimed>(games, row));
-    }
-  }
-
-  [[nodiscard]] Outlook<Real> outlook(const Games& fixtures, std::size_t row) const {
-    return model_.outlook(calendar_.foresee(fixtures, row));
-  }
-
-  /// Appends a competitor's skill and deviation, as of now or a later time.
-  void rate(std::size_t code, double time, State::Arrays& table) const {
-    const Rating<Real> rating = model_.rating(calendar_.side_at(code, time));
-    table["skill"].push_back(rating.skill);
-    table["deviation"].push_back(sqrt(rating.variance));
-  }
-
-  [[nodiscard]] State::Arrays ratings(double time) const {
-    State::Arrays table;
-    for (std::size_t code = 0; code < shape_.competitors; ++code) {
-      rate(code, time, table);
-    }
-    return table;
-  }
-
-  [[nodiscard]] double now() const { return calendar_.now(); }
-
-  State state() {
-    State state{.by_competitor = ratings(now()),
-                .shared = {{"contexts", {static_cast<double>(shape_.contexts)}}}};
-    keep(Archive::writing(state));
-    return state;
-  }
-
- private:
-  void keep(Archive archive) {
-    calendar_.keep(archive);
-    model_.keep(archive);
-  }
-
-  Model<Real> model_;
-  Calendar calendar_;
-  Shape shape_;
 };
 
 /// One pass over the history, which pauses for each test game where its knowledge ends.
@@ -139,13 +50,22 @@ Outcome<Real> walk(const Fold& fold, const Block<Real>& block, const Team& team)
     links.emplace_back(settings, *sink, block.needs_draws);
   }
   Mask<Real> finite = Real{} == 0;
-  for (std::size_t g = 0, learned = 0; g < fold.test.size(); ++g) {
-    pass.learn(fold.history, learned, fold.known_at(g), team);
-    learned = fold.known_at(g);
-    const Outlook<Real> outlook = pass.outlook(fold.test, g);
-    finite = finite && is_finite(outlook.log_odds + outlook.nu + outlook.margin);
+  std::array<Outlook<Real>, kGamesInRun> room{};
+  for (std::size_t first = 0, learned = 0; first < fold.test.size(); first += kGamesInRun) {
+    const auto outlooks = std::span(room).first(std::min(kGamesInRun, fold.test.size() - first));
+    for (std::size_t from = 0, to = 1; from < outlooks.size(); from = to++) {
+      const std::size_t known = fold.known_at(first + from);
+      while (to < outlooks.size() && fold.known_at(first + to) == known) {
+        ++to;
+      }
+      pass.learn(fold.history, std::exchange(learned, known), known, team);
+      pass.outlook(fold.test, first + from, outlooks.subspan(from, to - from));
+    }
+    for (const Outlook<Real>& outlook : outlooks) {
+      finite = finite && is_finite(outlook.log_odds + outlook.nu + outlook.margin);
+    }
     for (const Link<Real>& link : links) {
-      link.send(g, outlook);
+      link.send(first, outlooks);
     }
   }
   return {.converged = finite, .diverged = !finite};
@@ -172,7 +92,10 @@ Fit fit(const Games& games, const Settings<double>& settings, const State& start
         const Team& team) {
   auto pass = Pass<Model, double>::resumed(settings, start, games);
   pass.learn(games, 0, games.size(), team);
-  Fit fitted{.state = pass.state(), .passes = 1};
+  Fit fitted{.state = {.by_competitor = ratings_at(pass, pass.now()),
+                       .shared = {{"contexts", {static_cast<double>(pass.shape().contexts)}}}},
+             .passes = 1};
+  pass.keep(Archive::writing(fitted.state));
   if (!all_finite(fitted.state.by_competitor) || !all_finite(fitted.state.shared)) {
     fitted.stop = Stop::kDiverged;
   }
@@ -184,36 +107,49 @@ void predict(const State& state, const Settings<double>& settings, const Games& 
              Sink<double>& sink) {
   const auto pass = Pass<Model, double>::resumed(settings, state, fixtures);
   const Link<double> link(settings, sink, true);
-  for (std::size_t g = 0; g < fixtures.size(); ++g) {
-    link.send(g, pass.outlook(fixtures, g));
+  const bool repeats = fixtures.size() > fixtures.competitors && pass.are_alike(fixtures);
+  const auto standings = repeats ? pass.standings(fixtures) : decltype(pass.standings(fixtures))(0);
+  std::array<Outlook<double>, kGamesInRun> room{};
+  for (std::size_t first = 0; first < fixtures.size(); first += kGamesInRun) {
+    const auto outlooks = std::span(room).first(std::min(kGamesInRun, fixtures.size() - first));
+    if (standings.empty()) {
+      pass.outlook(fixtures, first, outlooks);
+    } else {
+      pass.outlook(fixtures, first, outlooks, standings);
+    }
+    link.send(first, outlooks);
   }
 }
 
-/// Two ratings for each game, a's and then b's, as they stood once its time was over.
-template <template <class> class Model>
-State::Arrays history(const Games& games, const Settings<double>& settings, const Team& team) {
-  Pass<Model, double> pass(settings, Shape::of(games));
-  State::Arrays table;
-  for (std::size_t first = 0, last = 1; first < games.size(); first = last++) {
-    while (last < games.size() && !games.time.empty() && games.time[last] == games.time[first]) {
-      ++last;
-    }
-    pass.learn(games, first, last, team);
-    for (std::size_t g = first; g < last; ++g) {
-      pass.rate(games.side_a(g), pass.now(), table);
-      pass.rate(games.side_b(g), pass.now(), table);
-    }
-  }
-  return table;
-}
-
-/// Everyone's rating at the time that the extra setting `at` gives; or the history, if it is NaN.
+/// Everyone's rating at the time that the extra setting `at` gives. If that is NaN, the ratings by
+/// game; or by span, if the state has nothing but their "ends".
 template <template <class> class Model>
 State::Arrays details(const Games& games, const Settings<double>& settings, const State& state,
                       const Team& team) {
-  const double at = settings["at"];
-  return is_nan(at) ? history<Model>(games, settings, team)
-                    : Pass<Model, double>::resumed(settings, state, games).ratings(at);
+  if (const double at = settings["at"]; !is_nan(at)) {
+    return ratings_at(Pass<Model, double>::resumed(settings, state, games), at);
+  }
+  const auto ends = state.shared.find("ends");
+  return ends == state.shared.end() ? ratings_by_game<Model>(games, settings, team)
+                                    : ratings_by_span<Model>(games, settings, ends->second, team);
+}
+
+/// For a model whose standings are ratings. log_odds(a, b, home) works on packs.
+template <class Real, class LogOdds>
+void outlook_from_ratings(const Fixtures<Rating<Real>>& games, Real nu, Outlook<Real>* out,
+                          const LogOdds& log_odds) {
+  using Ratings = Rating<Pack<Real>>;
+  for_packs<Real>(games.size, [&](Packed<Real> pack) {
+    const Ratings a{.skill = pack.gather([&](std::size_t i) { return games.a(i).skill; }),
+                    .variance = pack.gather([&](std::size_t i) { return games.a(i).variance; })};
+    const Ratings b{.skill = pack.gather([&](std::size_t i) { return games.b(i).skill; }),
+                    .variance = pack.gather([&](std::size_t i) { return games.b(i).variance; })};
+    const Pack<Real> found =
+        log_odds(a, b, pack.gather([&](std::size_t i) { return splat<Real>(games.home(i)); }));
+    pack.for_each([&](std::size_t i, const auto& own) {
+      out[i] = {.log_odds = own(found), .nu = nu, .margin = Real{}};
+    });
+  });
 }
 
 /// Elo's scale, on which 400 points are odds of ten to one.

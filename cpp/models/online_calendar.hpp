@@ -8,7 +8,7 @@
 #include <limits>
 #include <utility>
 
-#include "core/math.hpp"
+#include "models/online_packs.hpp"
 #include "models/online_state.hpp"
 
 namespace formbook::FORMBOOK_ISA::online {
@@ -22,12 +22,15 @@ struct Side {
   double seasons;  ///< That have begun since then.
 
   [[nodiscard]] bool is_new() const { return games == 0; }
+  /// 1 if it is back after a gap, or else 0.
+  [[nodiscard]] double returns() const { return choose(idle > 0, 1.0, 0.0); }
 };
 
 /// One row of some games, placed in time.
 struct Game {
   const Games* games;
   std::size_t row;
+  double time;
   Side a, b;
   bool is_later;  ///< Than every game before it. If not, it shares the latest time.
 
@@ -60,6 +63,9 @@ class Calendar {
   explicit Calendar(std::size_t competitors) : entries_(competitors) {}
 
   [[nodiscard]] double now() const { return now_; }
+  /// 1 / pace, or 0 until a gap has been seen.
+  [[nodiscard]] double frequency() const { return ratio(gaps_, gap_total_); }
+  void prefetch(std::size_t code) const { entries_.prefetch(code); }
 
   /// Enters the next game of a history. A model that takes no notice of idle time skips its upkeep.
   template <bool kTimed>
@@ -78,20 +84,29 @@ class Calendar {
     ++games_;
     return {.games = &games,
             .row = row,
+            .time = time,
             .a = attend<kTimed>(games.side_a(row)),
             .b = attend<kTimed>(games.side_b(row)),
             .is_later = is_later};
   }
 
-  /// Places a fixture. One without a time, or with an earlier one, is played now.
-  [[nodiscard]] Game foresee(const Games& fixtures, std::size_t row) const {
+  /// Places a fixture with these sides. One without a time, or with an earlier one, is played now.
+  [[nodiscard]] Game foresee(const Games& fixtures, std::size_t row, std::size_t a, std::size_t b, double frequency) const {
     const double time = fixtures.time.empty() ? now_ : fixtures.time[row];
     const double seasons = seasons_ + (begins_season(fixtures, row) ? 1 : 0);
     return {.games = &fixtures,
             .row = row,
-            .a = side(fixtures.side_a(row), time, seasons, frequency()),
-            .b = side(fixtures.side_b(row), time, seasons, frequency()),
+            .time = time,
+            .a = side(a, time, seasons, frequency),
+            .b = side(b, time, seasons, frequency),
             .is_later = time > now_};
+  }
+
+  [[nodiscard]] bool are_at_one_moment(const Games& fixtures) const {
+    const auto differ_in_time = [&](double x, double y) { return max(x, now_) != max(y, now_); };
+    const auto differ_in_season = [&](double x, double y) { return (x > season_) != (y > season_); };
+    return std::ranges::adjacent_find(fixtures.time, differ_in_time) == fixtures.time.end() &&
+           std::ranges::adjacent_find(fixtures.season, differ_in_season) == fixtures.season.end();
   }
 
   [[nodiscard]] Side side_at(std::size_t code, double time) const {
@@ -106,12 +121,10 @@ class Calendar {
   }
 
  private:
-  struct Entry {
+  struct alignas(32) Entry {
     double games = 0, time = 0, seasons = 0;
   };
   static constexpr double kNever = std::numeric_limits<double>::lowest();
-
-  [[nodiscard]] double frequency() const { return ratio(gaps_, gap_total_); }
 
   [[nodiscard]] bool begins_season(const Games& games, std::size_t row) const {
     return !games.season.empty() && games.season[row] > season_;
@@ -140,13 +153,13 @@ class Calendar {
       return {.code = code, .games = last.games++, .idle = 0, .paces = 0, .seasons = seasons};
     }
     const Side before = side(code, now_, seasons_, frequency_);
-    gaps_ += static_cast<double>(before.idle > 0);
+    gaps_ += before.returns();
     gap_total_ += before.idle;
     entries_[code] = {.games = before.games + 1, .time = now_, .seasons = seasons_};
     return before;
   }
 
-  std::vector<Entry> entries_;
+  Roster<Entry> entries_;
   double now_ = kNever;
   double games_ = 0;
   double season_ = kNever;  ///< The latest, as the games name it.

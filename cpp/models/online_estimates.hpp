@@ -3,7 +3,7 @@
 
 #include <array>
 
-#include "core/math.hpp"
+#include "models/online_packs.hpp"
 #include "models/online_state.hpp"
 
 namespace formbook::FORMBOOK_ISA::online {
@@ -113,17 +113,18 @@ class Regression {
  public:
   using Features = std::array<Real, N>;
 
-  [[nodiscard]] Real operator()(const Features& x) const {
-    Real sum{};
-    for (std::size_t i = 0; i < N; ++i) {
+  template <class V>
+  [[nodiscard]] V operator()(const std::array<V, N>& x) const {
+    V sum = terms_[0].value() * x[0];
+    for (std::size_t i = 1; i < N; ++i) {
       sum += terms_[i].value() * x[i];
     }
     return sum;
   }
 
   [[nodiscard]] Real variance(const Features& x) const {
-    Real sum{};
-    for (std::size_t i = 0; i < N; ++i) {
+    Real sum = terms_[0].variance() * square(x[0]);
+    for (std::size_t i = 1; i < N; ++i) {
       sum += terms_[i].variance() * square(x[i]);
     }
     return sum;

@@ -19,6 +19,7 @@ template <class Real>
 class TrueSkill {
  public:
   static constexpr bool kTimed = false;
+  using Standing = Rating<Real>;
 
   TrueSkill(const Settings<Real>& settings, const Shape& shape)
       : point_(splat<Real>(kNoise / std::numbers::sqrt2) / settings["beta"]),
@@ -33,7 +34,7 @@ class TrueSkill {
   void learn(const Game& game) {
     Rating<Real>& a = players_[game.a.code];
     Rating<Real>& b = players_[game.b.code];
-    const Gap gap = performance_gap(game);
+    const Gap<Real> gap = performance_gap(a, b, splat<Real>(game.home()));
     const auto [v, w] = truncate(gap, game.result());
     Evidence<Real> evidence{.slope = v * gap.per_c, .information = w * square(gap.per_c)};
     if (game.weight() != 1) {
@@ -52,15 +53,21 @@ class TrueSkill {
     draws_.learn(score_variance(splat<Real>(kNoise) * gap.lead), game.result(), game.weight());
   }
 
-  [[nodiscard]] Outlook<Real> outlook(const Game& game) const {
-    const Gap gap = performance_gap(game);
-    const Real lead = abs(gap.lead);
-    const Real outsider = (normal::tail(lead - gap.margin) + normal::tail(lead + gap.margin)) / 2;
-    const Real size = lead == 0 ? Real{} : -logit(max(outsider, splat<Real>(kTiny<Real>)));
-    return {.log_odds = gap.lead < 0 ? -size : size, .nu = draws_.nu()};
+  void outlook(const Fixtures<Standing>& games, Outlook<Real>* out) const {
+    using V = Pack<Real>;
+    const auto log_odds = [&](const Rating<V>& a, const Rating<V>& b, V home) {
+      const Gap<V> gap = performance_gap(a, b, home);
+      const V lead = abs(gap.lead);
+      const V outsider = (normal::tail(lead - gap.margin) + normal::tail(lead + gap.margin)) / 2;
+      const V size = lead == 0 ? V{} : -logit(max(outsider, splat<V>(kTiny<V>)));
+      return gap.lead < 0 ? -size : size;
+    };
+    outlook_from_ratings(games, draws_.nu(), out, log_odds);
   }
 
   [[nodiscard]] Rating<Real> rating(const Side& side) const { return players_[side.code]; }
+
+  void prefetch(std::size_t code) const { players_.prefetch(code); }
 
   void keep(Archive& archive) {
     archive.by_competitor("mean", players_, &Rating<Real>::skill);
@@ -73,23 +80,22 @@ class TrueSkill {
   /// sqrt(2) beta in log-odds: the normal curve of this width stays within 0.01 of the logistic.
   static constexpr double kNoise = 1.702;
 
+  template <class V>
   struct Gap {
-    Real lead;    ///< t / c
-    Real margin;  ///< The draw margin over c.
-    Real per_c;
+    V lead;    ///< t / c
+    V margin;  ///< The draw margin over c.
+    V per_c;
   };
 
-  [[nodiscard]] Gap performance_gap(const Game& game) const {
-    const Rating<Real>& a = players_[game.a.code];
-    const Rating<Real>& b = players_[game.b.code];
-    const Real lead = a.skill - b.skill + (home_.value() * splat<Real>(game.home()));
-    const Real per_c =
-        1 / sqrt(a.variance + b.variance + (2 * drift_) + splat<Real>(square(kNoise)));
+  template <class V>
+  [[nodiscard]] Gap<V> performance_gap(const Rating<V>& a, const Rating<V>& b, V home) const {
+    const V lead = a.skill - b.skill + (home_.value() * home);
+    const V per_c = 1 / sqrt(a.variance + b.variance + (2 * drift_) + splat<V>(square(kNoise)));
     return {.lead = lead * per_c, .margin = draw_margin_ * per_c, .per_c = per_c};
   }
 
   /// A result between a draw and a win counts as a share of each.
-  static normal::Truncation<Real> truncate(const Gap& gap, double result) {
+  static normal::Truncation<Real> truncate(const Gap<Real>& gap, double result) {
     const double decisive = abs((2 * result) - 1);
     normal::Truncation<Real> cut{};
     if (decisive > 0) {
@@ -117,7 +123,7 @@ class TrueSkill {
   Real draw_margin_;
   Coefficient<Real> home_;
   DrawRate<Real> draws_;
-  std::vector<Rating<Real>> players_;
+  Roster<Rating<Real>> players_;
 };
 
 }  // namespace

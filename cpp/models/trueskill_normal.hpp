@@ -1,13 +1,34 @@
 // Tails and truncations of the standard normal distribution, which stay finite far from its middle.
 #pragma once
 
-#include "core/math.hpp"
+#include "models/online_packs.hpp"
 
 namespace formbook::FORMBOOK_ISA::normal {
 
 template <class Real>
 Real density(Real x) {
   return exp(-x * x / 2) * splat<Real>(std::numbers::inv_sqrtpi / std::numbers::sqrt2);
+}
+
+/// A polynomial by Estrin's scheme, whose steps mostly need not wait on one another as Horner's do.
+template <class Real, class Term, std::size_t Terms>
+Real estrin(Real x, const std::array<Term, Terms>& term) {
+  if constexpr (Terms == 1) {
+    return term[0];
+  } else {
+    const auto at = [&](std::size_t i) {
+      if constexpr (Scalar<Term>) {
+        return splat<Real>(term[i]);
+      } else {
+        return term[i];
+      }
+    };
+    std::array<Real, (Terms + 1) / 2> paired{};
+    for (std::size_t i = 0; i < paired.size(); ++i) {
+      paired[i] = (2 * i) + 1 < Terms ? at(2 * i) + (x * at((2 * i) + 1)) : at(2 * i);
+    }
+    return estrin(x * x, paired);
+  }
 }
 
 /// Mills's ratio, P(X > x) / density(x), for x >= 0.
@@ -27,7 +48,7 @@ Real mills_ratio(Real x) {
                                0.00032420761, 0.000407618655};
   const Real inverse = 1 / (4 + x);
   const Real u = (4 - x) * inverse;
-  return inverse * (Scalar<Real> ? series::horner(u, kFine) : series::horner(u, kCoarse));
+  return inverse * (std::is_same_v<Element<Real>, double> ? estrin(u, kFine) : estrin(u, kCoarse));
 }
 
 /// P(X > x)
@@ -41,8 +62,8 @@ Real tail(Real x) {
 template <class Real>
 Real hazard(Real x) {
   const Real mills = mills_ratio(abs(x));
-  const Real height = x < 0 ? density(x) : splat<Real>(1);
-  return height / (x < 0 ? 1 - (height * mills) : mills);
+  const Real height = online::choose(x < 0, density(x), splat<Real>(1));
+  return height / online::choose(x < 0, 1 - (height * mills), mills);
 }
 
 /// The x for which P(|X| < x) is this chance.

@@ -4,6 +4,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import formbook as fb
+from formbook.ensemble.records import Records
 from formbook.ensemble.refits import lagged
 from tests.ensemble.changes import rebuilt, reversed_from, some_rows
 from tests.leagues import swapped
@@ -111,6 +112,32 @@ def test_swapping_sides_mirrors_a_row(league, table):
 def test_rows_keep_their_order(league, table):
     order = np.argsort(-league.time, kind="stable")
     assert fb.features(league[order], MODELS, last=2).equals(table[order])
+
+
+def test_threads_change_no_bit():
+    games = fb.simulate_league(300, 160_000)
+    games = fb.Games(
+        games.a,
+        games.b,
+        games.result,
+        time=games.time,
+        season=games.time // 40,
+        context=games.time % 3,
+    )
+    assert fb.features(games, n_threads=1).equals(fb.features(games, n_threads=2))
+
+
+def test_kept_records_describe_fixtures_as_a_walk_does(league):
+    history, last = league[league.time < 60], league[league.time == 60]
+    fixtures = rebuilt(last, a=np.append(last.a[1:], 99), b=np.roll(last.b, -1), context="ice")
+    records = Records(history)
+    for games in (last, fixtures):
+        now, then = (
+            records.columns(games, known, records.careers(games, known), 3).named()
+            for known in (None, np.full(len(games), len(history), np.int32))
+        )
+        assert list(now) == list(then)
+        assert_array_equal(list(now.values()), list(then.values()))
 
 
 def test_every_spaces_the_refits(league):

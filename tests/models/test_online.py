@@ -129,6 +129,31 @@ def test_distant_fixtures_are_less_certain(model_class):
     assert 0.5 < later < now - 0.01
 
 
+@pytest.mark.parametrize("time", [30, 500])
+def test_a_forecast_does_not_depend_on_the_other_fixtures(model, time):
+    games = fb.simulate_league(300, 3000, n_periods=60)
+    context = np.arange(len(games)) % 2
+    fitted = model.clone().fit(changed(games, context=context, season=games.time // 25))
+    fixtures = changed(games, a=games.a + 1000 * (games.a < 9), time=time, context=1, season=3)
+    together = fitted.predict_proba(fixtures)
+    for size in (1, 7, 100):
+        assert np.array_equal(fitted.predict_proba(fixtures[-size:]), together[-size:])
+    newcomer = np.flatnonzero(games.a < 9)[:1]
+    assert np.array_equal(fitted.predict_proba(fixtures[newcomer]), together[newcomer])
+    for other in ({"time": 900}, {"context": 0}, {"season": 2}):
+        odd = changed(fixtures[:1], **other)
+        mixed = fitted.predict_proba(fb.concat([fixtures, odd]))
+        assert np.array_equal(mixed, np.vstack([together, fitted.predict_proba(odd)]))
+
+
+def test_where_a_walk_starts_or_ends_changes_no_bit(model):
+    whole = fb.walk_forward(model, LEAGUE)
+    for time in (2, 13, 38):
+        earlier = LEAGUE.time < time
+        assert np.array_equal(fb.walk_forward(model, LEAGUE[earlier]), whole[earlier])
+        assert np.array_equal(fb.walk_forward(model, LEAGUE, time)[~earlier], whole[~earlier])
+
+
 def test_draws_leave_equal_ratings(model):
     fitted = model.clone().fit(fb.Games(["A", "B"], ["B", "C"], [0.5, 0.5]))
     assert fitted.skill_.tolist() == [0, 0, 0]
@@ -152,13 +177,14 @@ def test_history_is_the_table_after_each_time(model):
     assert history["time"].is_sorted()
 
 
-def test_history_can_be_thinned(model):
-    fitted = model.clone().fit(LEAGUE)
+@pytest.mark.parametrize("league", [LEAGUE, fb.simulate_league(600, 300, n_periods=60)])
+def test_history_can_be_thinned(model, league):
+    fitted = model.clone().fit(league)
     full, thin = fitted.history(), fitted.history(every=20)
     latest = full.with_columns(span=(full["time"] - 1) // 20).unique(
         ["competitor", "span"], keep="last"
     )
-    assert sorted(thin.rows()) == sorted(latest.drop("span").rows())
+    assert thin.rows() == latest.drop("span").sort("time", "competitor").rows()
 
 
 @pytest.mark.parametrize("metric", ["log_loss", "log_loss_3way", "period_rmse"])

@@ -4,7 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
-from formbook.arrays import Floats
+import numpy as np
+
+from formbook.arrays import Array, Floats
 from formbook.errors import InputError
 from formbook.games import Games
 from formbook.models.online import HOME_HELP, OnlineModel, compact, known_margin, pace
@@ -134,6 +136,11 @@ class Kalman(OnlineModel):
     def training_games(self, games: Games) -> Games:
         """The state names past opponents by their codes, so no code may be dropped after a fit."""
         return compact(super().training_games(games))
+
+    def _records_of(self, rows: Array) -> dict[str, Floats]:
+        """Past opponents matter only to learning, and their codes may not be among these."""
+        records = super()._records_of(rows)
+        return records | {"opponents": np.zeros_like(records["opponents"])}
 
     def _display(self) -> tuple[float, float]:
         return 0.0, 1.0

@@ -8,19 +8,22 @@ from typing import ClassVar, Self
 
 import numpy as np
 
+from formbook import _core
 from formbook.arrays import Array, Flags, Floats
 from formbook.columns import refuse
 from formbook.games import Games, counted_games, from_contents, in_time_order
 from formbook.joining import concat
+from formbook.labels import Labels
 from formbook.models.coding import Coding
 from formbook.models.compiled import CompiledModel
 from formbook.models.learned import Learned
 from formbook.models.parameters import NOT_NEGATIVE, Interval, Search, Value, parameter
-from formbook.models.timeline import last_rows, snapshot_ends
+from formbook.models.timeline import snapshot_ends
 from formbook.models.walk import Walk
 from formbook.runtime import engine, thread_count
 
 _GAMES_FOR_EACH_LABEL = 16  # With more, a spare record costs less than looking for it.
+_LABELS_FOR_EACH_FIXTURE = 16  # With fewer, copying every record costs less than picking some.
 HOME_HELP = "What playing at home, or with White, is worth. None learns it as the games go by."
 
 
@@ -93,14 +96,15 @@ class OnlineModel(CompiledModel):
 
         It is for formbook's own use, and needs no fit.
         """
-        return self._retraced(self.training_games(games), self.settings(), {})
+        view = Coding.of(self.training_games(games), self.reads)[1]
+        return self._retraced(view, self.settings())
 
     def _retraced(
-        self, games: Games, settings: dict[str, Value], request: dict[str, Floats]
+        self, games: _core.Games, settings: dict[str, Value], **request: Floats
     ) -> dict[str, Floats]:
         names, values = self._encode(settings)
-        view, at = Coding.of(games, self.reads)[1], np.append(values, [[math.nan]], axis=1)
-        return engine().details(self.name, [*names, "at"], at, view, ({}, request), 1)
+        values = np.append(values, [[math.nan]], axis=1)
+        return engine().details(self.name, [*names, "at"], values, games, ({}, request), 1)
 
     def _learn_more(self, new_games: Games, n_threads: int | None) -> Learned:
         learned = self.learned
@@ -123,6 +127,25 @@ class OnlineModel(CompiledModel):
         fitted = engine().fit(self.name, *self._encode(learned.settings), view, state, threads)
         return self._adopt(fitted, learned.settings, coding.labels, games)
 
+    def _forecast(self, fixtures: Games) -> tuple[Floats, Labels]:
+        """The kernel copies every record that it is given, so a few fixtures get only their own."""
+        learned = self.learned
+        if len(fixtures) * _LABELS_FOR_EACH_FIXTURE >= len(learned.labels):
+            return super()._forecast(fixtures)
+        sides = fixtures.contents.sides.recoded(learned.labels)
+        rows = np.union1d(sides.a, sides.b)
+        rows = rows[rows < len(learned.labels)]
+        coding = self._coding().with_labels(Labels(learned.labels.values[rows]))
+        state = (self._records_of(rows), learned.shared)
+        names, values = self._encode(learned.settings)
+        return engine().predict(
+            self.name, names, values, state, coding.view(fixtures)[1]
+        ), sides.labels
+
+    def _records_of(self, rows: Array) -> dict[str, Floats]:
+        """All that forecasts need to know of some competitors."""
+        return {name: values[rows] for name, values in self.learned.by_competitor.items()}
+
     def _refuse_older(self, new_games: Games) -> None:
         latest = self.learned.games[-1:]
         counted = new_games.played & (new_games.weight > 0)
@@ -142,22 +165,23 @@ class OnlineModel(CompiledModel):
         return model
 
     def _history(self, every: float | None) -> tuple[Array, dict[str, Array]]:
-        learned, everyone = self.learned, np.arange(len(self.learned.labels), dtype=np.int64)
-        games, sides = learned.games, learned.games.contents.sides.recoded(learned.labels)
-        # An entry for each side of each game, and then one for everyone as they stand at the end.
-        code: Array = np.append(np.column_stack([sides.a, sides.b]), everyone)
-        game = np.append(np.arange(len(games)).repeat(2), np.full_like(everyone, len(games) - 1))
-        ratings = {
-            name: np.append(column, learned.by_competitor[name])
-            for name, column in self._details(at=math.nan).items()
-        }
+        learned, everyone = self.learned, np.arange(len(self.learned.labels))
+        games = learned.games
         clock = games.clock
-        ends = np.flatnonzero(np.diff(clock)) + 1 if every is None else snapshot_ends(clock, every)
-        visit = np.searchsorted(ends, game, side="right") * len(everyone) + code
-        latest = last_rows(visit)
-        latest = latest[np.argsort(clock[game[latest]], kind="stable")]
-        shown = {"time": games.time[game]} | self._shown(ratings)
-        return code[latest], {name: column[latest] for name, column in shown.items()}
+        # The last span is left out, because everyone is then shown as they stand at the end.
+        ends = (
+            np.flatnonzero(np.diff(clock)) + 1
+            if every is None
+            else snapshot_ends(clock, every)[:-1]
+        )
+        view = self._coding().view(games)[1]
+        past = self._retraced(view, learned.settings, ends=ends.astype(np.float64))
+        final = learned.by_competitor | {"code": everyone, "game": np.full_like(everyone, -1)}
+        rows: dict[str, Array] = {
+            name: np.append(column, final[name]) for name, column in past.items()
+        }
+        time = games.time[rows["game"].astype(np.intp)]
+        return rows["code"].astype(np.intp), {"time": time} | self._shown(rows)
 
     def _rating_columns(self) -> dict[str, Array]:
         return self._shown(self.learned.by_competitor) | {
