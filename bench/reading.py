@@ -68,6 +68,20 @@ def time_csv(frame: pl.DataFrame, folder: Path) -> Iterator[str]:
     yield f"CSV: {duration(ours)}; polars.read_csv: {duration(bare)}; {ours / bare:.2f} times that"
 
 
+def time_numbers(frame: pl.DataFrame, folder: Path) -> Iterator[str]:
+    frame.select(
+        time=pl.col("date").cast(pl.Int64),
+        white=pl.col("white").str.tail(7).cast(pl.Int64),
+        black=pl.col("black").str.tail(7).cast(pl.Int64),
+        result=pl.col("result").cast(pl.Int64),
+    ).write_csv(path := folder / "numbers.csv")
+    ours, bare = medians(ours=partial(fb.read, path), bare=partial(pl.read_csv, path))
+    yield (
+        f"CSV of whole numbers: {duration(ours)}; polars.read_csv: {duration(bare)}; "
+        f"{ours / bare:.2f} times that"
+    )
+
+
 def time_frames(frame: pl.DataFrame, folder: Path) -> Iterator[str]:
     for library, table in {"polars": frame, "pandas": frame.to_pandas()}.items():
         large, small = medians(large=partial(fb.read, table), small=partial(fb.read, table[:400]))
@@ -85,7 +99,7 @@ def time_pgn(frame: pl.DataFrame, folder: Path) -> Iterator[str]:
     )
 
 
-JOBS = {"csv": time_csv, "frames": time_frames, "pgn": time_pgn}
+JOBS = {"csv": time_csv, "numbers": time_numbers, "frames": time_frames, "pgn": time_pgn}
 
 
 def main() -> None:

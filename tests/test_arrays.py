@@ -1,10 +1,12 @@
 """The kernels that turn values into codes and back, beside plain Python."""
 
 import numpy as np
+import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
 
+import formbook as fb
 from formbook import _core
 from formbook.arrays import factorise, take, used_codes
 
@@ -64,3 +66,14 @@ def test_used_codes_are_in_order_of_appearance():
     assert used_codes(columns, 5).tolist() == [3, 1, 0]
     with pytest.raises(IndexError):
         used_codes(columns, 3)
+
+
+@pytest.mark.parametrize("series", [pl.Series, pd.Series])
+def test_series_of_names_make_the_games_that_lists_do(series):
+    a, b = ["Cy", " 7", "Ann"], ["Ann", "Cy", "7"]
+    sides, expected = (fb.Games(*both).contents.sides for both in (map(series, (a, b)), (a, b)))
+    assert sides.labels.values.tolist() == expected.labels.values.tolist()
+    np.testing.assert_array_equal([sides.a, sides.b], [expected.a, expected.b])
+    for name, problem in [(None, "is not a name"), ("", "is not a name"), (" 7", "both sides")]:
+        with pytest.raises(fb.InputError, match=f"row 1, column 'b'.*{problem}"):
+            fb.Games(series(a), series(["Ann", name, "7"]))

@@ -23,7 +23,7 @@ def main() -> None:
     parser.add_argument(
         "--limit",
         type=float,
-        default=3,
+        default=2.5,
         metavar="SECONDS",
         help="leave out what the smaller sizes project to take longer (default: %(default)s)",
     )

@@ -67,7 +67,8 @@ def _by_model() -> Iterator[Operation]:
 def _by_interface() -> Iterator[Operation]:
     """``BradleyTerry`` stands for all models, since they share the way in and out."""
     operation = partial(Operation, "operation")
-    yield operation("read", "arrays", lambda work: partial(fb.Games, **work.arrays))
+    for interface in ("arrays", "polars", "pandas"):
+        yield operation("Games", interface, partial(_from_columns, interface))
     for frame in ("polars", "pandas"):
         yield operation("read", frame, lambda work, f=frame: partial(fb.read, work.source(f)))
         for action in ("fit", *_ON_A_FIT, *_SEARCHES):
@@ -78,6 +79,11 @@ def _by_interface() -> Iterator[Operation]:
     files = {"CSV": "polars.csv", "CSV of numbers": "numbered.csv", "Parquet": "polars.parquet"}
     for kind, name in files.items():
         yield Operation("file", kind, "read", lambda work, n=name: partial(fb.read, work.file(n)))
+
+
+def _from_columns(interface: str, work: Workload) -> Job:
+    columns = getattr(work, interface)
+    return partial(fb.Games, **{name: columns[name] for name in work.arrays})
 
 
 def _call(action: str, model: fb.Model, interface: str, work: Workload) -> Job:

@@ -68,6 +68,16 @@ def end_to_end(parts: Sequence[Array]) -> Array:
     return parts[0] if len(parts) == 1 else np.concatenate(parts)
 
 
+def is_arrow_text(column: Any) -> bool:
+    """Whether this is a polars or pandas series whose strings a ``Lexicon`` can read in place."""
+    if not hasattr(column, "__arrow_c_stream__") or not hasattr(column, "dtype"):
+        return False
+    dtype = column.dtype
+    return str(dtype) == "String" or (
+        getattr(dtype, "storage", "") == "pyarrow" and dtype.type is str
+    )
+
+
 def scan_threads(column: Sized) -> int:
     """The threads for one pass over a column, which is about a tenth of a fit's work."""
     return thread_count(work=len(column) / 10)

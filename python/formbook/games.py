@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from formbook import columns
 from formbook.arrays import Array, Flags, Floats, frozen, is_sorted
 from formbook.errors import InputError
-from formbook.labels import Label, Sides, as_label, encode
+from formbook.labels import Label, Sides, as_label, encode, encode_in_place
 from formbook.tables import Library
 
 
@@ -288,6 +288,8 @@ def in_time_order(games: Games) -> tuple[Games, slice | Array]:
 def _encode_sides(a: ArrayLike, b: ArrayLike | None) -> Sides:
     if b is None:
         raise InputError("Games needs both sides, a and b. To read a table, use formbook.read")
+    if sides := encode_in_place(a, b):
+        return sides
     side_a = columns.as_column("a", a)
     return encode(side_a, columns.as_column("b", columns.as_column("b", b), len(side_a)))
 

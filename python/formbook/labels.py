@@ -10,7 +10,16 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from formbook import _core
-from formbook.arrays import Array, Codes, factorise, frozen, scan_threads, take, used_codes
+from formbook.arrays import (
+    Array,
+    Codes,
+    factorise,
+    frozen,
+    is_arrow_text,
+    scan_threads,
+    take,
+    used_codes,
+)
 from formbook.errors import CellError
 from formbook.runtime import engine
 
@@ -42,6 +51,13 @@ class Labels:
     def are_numbers(self) -> bool:
         """Whether the labels are whole numbers, and not strings."""
         return not self.values.dtype.hasobject
+
+    @property
+    def are_distinct(self) -> bool:
+        """Whether they are as they should be, which only a damaged file can break."""
+        if self.are_numbers:
+            return bool(np.diff(self._in_order[1]).all())
+        return len(self._code_of_text) == len(self)
 
     def as_text(self) -> Array:
         """The labels as strings, which is how 73 and "73" are found to be one."""
@@ -137,6 +153,19 @@ def encode(a: Array, b: Array) -> Sides:
         merged, distinct = factorise(_canonical(distinct.tolist(), codes))
         codes = codes if len(distinct) == len(merged) else take(merged, codes)
     sides = Sides(Labels(distinct), codes[: len(a)], codes[len(a) :])
+    sides.refuse_self_play()
+    return sides
+
+
+def encode_in_place(a: Any, b: Any) -> Sides | None:
+    """The same for two series of strings, without an object for each. None for anything else."""
+    if not (is_arrow_text(a) and is_arrow_text(b) and len(a) == len(b) > 0):
+        return None
+    lexicon = _core.Lexicon()
+    codes = [lexicon.encode(side, scan_threads(side)) for side in (a, b)]
+    if "" in (texts := lexicon.texts()):  # A name is missing, and ``encode`` will say where.
+        return None
+    sides = Sides(Labels(np.array(texts, dtype=object)), *codes)
     sides.refuse_self_play()
     return sides
 

@@ -222,13 +222,17 @@ def _objects(values: list[object], codes: Array | None = None) -> Array:
 
 
 def _labels(values: Array) -> Labels:
-    listed = values.tolist()
-    kind = str if values.dtype.hasobject else int
+    labels = Labels(values)
+    are_plain = (
+        values.dtype.kind in "iu"
+        if labels.are_numbers
+        else set(map(type, values.tolist())) <= {str}
+    )
     _require(
-        set(map(type, listed)) <= {kind} and len(set(listed)) == len(listed),
+        are_plain and values.ndim == 1 and labels.are_distinct,
         "its labels are not distinct strings or whole numbers",
     )
-    return Labels(values)
+    return labels
 
 
 def _games(

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from formbook.arrays import is_arrow_text
 from formbook.columns import DATES
 from formbook.errors import InputError
 from formbook.reading.cells import Choose, Column, Sheet, column_of, texts_of
@@ -75,16 +76,11 @@ def _load_pandas(frame: Any, choose: Choose) -> Sheet:
     columns, texts = {}, TextColumns(header, selection.sides)
     for position in selection.positions:
         series = frame.iloc[:, position]
-        if _is_arrow_text(series):
+        if is_arrow_text(series):
             texts.extend(position, series)
         else:
             columns[position] = _pandas_column(header[position], series)
     return Sheet(header, columns | texts.columns(), range(len(frame)), "row")
-
-
-def _is_arrow_text(series: Any) -> bool:
-    in_arrow = getattr(series.dtype, "storage", None) == "pyarrow" and series.dtype.type is str
-    return in_arrow and hasattr(series, "__arrow_c_stream__")
 
 
 def _pandas_column(name: str, series: Any) -> Column:
