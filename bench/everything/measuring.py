@@ -16,7 +16,10 @@ from bench.harness import duration
 from bench.memory import watch_peak
 from bench.processes import ProcessPeak
 
-_SECONDS_FOR_REPEATS, _MOST_REPEATS = 0.2, 9
+_SECONDS_FOR_REPEATS, _MOST_REPEATS = 0.1, 9
+_TOO_LONG_TO_REPEAT = 0.5
+_FITS_IN_CACHE = 2_000_000
+"""Beyond so many games, each takes about twice as long."""
 _PATIENCE = 3
 """A projection can be wrong, so a run is stopped at this many times the limit."""
 
@@ -81,7 +84,8 @@ class Results:
         if len(known) < 2:
             return 0
         (smaller, before), (larger, after) = known[-2:]
-        return after + max(after - before, 0) * (games - larger) / (larger - smaller)
+        growth = max(after - before, 0) * (games - larger) / (larger - smaller)
+        return after + growth * (2 if larger <= _FITS_IN_CACHE < games else 1)
 
 
 def _cost(job: Job) -> Cost:
@@ -90,7 +94,8 @@ def _cost(job: Job) -> Cost:
     first, peak = _run(job)
     peak = peak or peak_so_far()
     samples: list[float] = []
-    while len(samples) < _MOST_REPEATS and max(first, sum(samples)) < _SECONDS_FOR_REPEATS:
+    repeats = _MOST_REPEATS if first < _TOO_LONG_TO_REPEAT else 0
+    while len(samples) < repeats and sum(samples) < _SECONDS_FOR_REPEATS:
         samples.append(_run(job)[0])
     return Cost(statistics.median(samples or [first]), peak)
 

@@ -15,7 +15,8 @@ def print_results(results: Results, sizes: Sequence[int]) -> None:
     """Print everything that was measured at these numbers of games."""
     legend = (
         "A cell has the time and, in brackets, the peak megabytes beyond the input if that is 1 or "
-        "more. A command's figures are the whole process's. A dash marks what was projected to "
+        "more. A command's figures are the whole process's. What takes over half a second is "
+        "run once, in fresh memory. A dash marks what was projected to "
         f"take over {results.limit:g} s, and n/a what the model refuses. {SETTINGS}"
     )
     print(machine(), textwrap.fill(legend, 100), sep="\n\n")
