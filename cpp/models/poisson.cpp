@@ -100,14 +100,14 @@ class Poisson {
     const Mask<Real> warm = objective.ridge > 0 && largest_magnitude(team_, x) > 0;
     const Recency<Real> recency(attacks_->schedule, settings, team_);
     GoalProblem<Real>& problem = newton_.problem();
-    problem.rho = warm ? x[home() + 1] : Real{};
-    problem.gather(recency, settings["rho"]);
+    problem.low_scores.rho = warm ? x[home() + 1] : Real{};
+    const Real level = problem.gather(recency, settings["rho"]);
     for (std::size_t i = 0; i < home(); ++i) {
-      x[i] = warm ? x[i] : problem.rough_level() / splat<Real>(i % 2 == 0 ? 2 : -2);
+      x[i] = warm ? x[i] : level / splat<Real>(i % 2 == 0 ? 2 : -2);
     }
     x[home()] = settings.value_or("home_advantage", warm ? x[home()] : Real{});
     Outcome<Real> outcome = solve(objective, tolerance(settings, 2 * games().size()));
-    x[home() + 1] = problem.rho;
+    x[home() + 1] = problem.low_scores.rho;
     if (!Scalar<Real> && !recency.is_uniform()) {
       // With no ridge, ratings may hang on faded games that single precision cannot feel.
       outcome.converged = outcome.converged && objective.ridge > 0;
@@ -152,15 +152,15 @@ class Poisson {
   /// `Newton` trusts its matrix, which leaves out rho. So it is run until a run moves nothing.
   Outcome<Real> solve(const Objective<Real>& objective, Real precision) {
     constexpr int kMostRuns = Scalar<Real> ? 200 : 10;
-    const GoalProblem<Real>& problem = newton_.problem();
+    const LowScores<Real>& low_scores = newton_.problem().low_scores;
     Outcome<Real> outcome = newton_.minimise(objective, x, precision);
-    Column<Real> moved(problem.corrects() ? x.size() : 0, team_);
-    for (int run = 1; problem.corrects() && any(outcome.converged); ++run) {
+    Column<Real> moved(low_scores.matter() ? x.size() : 0, team_);
+    for (int run = 1; low_scores.matter() && any(outcome.converged); ++run) {
       team_.for_items(x.packs(), [&](std::size_t k) { moved.pack(k) = x.pack(k); });
       const Outcome<Real> next = newton_.minimise(objective, x, precision);
       team_.for_items(x.packs(), [&](std::size_t k) { moved.pack(k) -= x.pack(k); });
       const Mask<Real> settled =
-          max(largest_magnitude(team_, moved), abs(problem.last_rho_step)) <= precision;
+          max(largest_magnitude(team_, moved), abs(low_scores.last_step)) <= precision;
       outcome = {.converged = next.converged,
                  .diverged = next.diverged,
                  .error = next.error,

@@ -8,24 +8,10 @@
 
 #include <optional>
 
-#include "core/attacks.hpp"
+#include "models/poisson_pairs.hpp"
 #include "solve/forest_preconditioner.hpp"
 
 namespace formbook::FORMBOOK_ISA {
-
-/// A pair's curvature in the log rate of its row, in that of its opponent, and in their sum.
-template <class Real>
-struct Curvatures {
-  Real own, other, both;
-};
-
-/// One pack of +1 for each attack, -1 for each defence, and 0 beyond them.
-template <class Real>
-Pack<Real> roles(std::size_t ratings, std::size_t pack) {
-  const Pack<Real> turns = from_lanes<Pack<Real>>(
-      [&](std::size_t i) { return (Scalar<Real> ? i : pack) % 2 == 0 ? 1.0 : -1.0; });
-  return turns * ones_below<Real>(ratings, pack);
-}
 
 /// For chain-like schedules. In terms of attack plus defence and attack less defence, the matrix
 /// nearly falls into two on the schedule's own graph, and each gets a forest preconditioner.
@@ -40,17 +26,20 @@ class TwoForests {
         right_(half_.unknowns(), team),
         solved_(half_.unknowns(), team) {}
 
-  void factorise(const Buffer<Curvatures<Real>>& pairs, const Column<Real>& diagonal,
-                 const Team& team) {
+  void factorise(const Column<Real>& pairs, const LowLists<Real, 2>& nil_nil,
+                 const Column<Real>& diagonal, const Team& team) {
     team.for_items(half_.nodes(), [&](std::size_t node) {
       half_.diagonal[node] = diagonal[2 * node] + diagonal[(2 * node) + 1];
     });
-    for (const std::size_t part : {0U, 1U}) {
-      team.for_items(pairs.size(), [&](std::size_t pair) {
-        const auto& [own, other, both] = pairs[pair];
-        coupling_[pair] = -kSigns[part] * (own + other + 2 * both);
-      });
-      forests_[part].factorise(half_, team);
+    team.for_items(coupling_.size(), [&](std::size_t pair) {
+      coupling_[pair] = pairs[2 * pair] + pairs[(2 * pair) + 1];
+    });
+    for (const LowGames<Real, 2>& games : nil_nil | std::views::join) {
+      coupling_[games.goalless[0].slot / 2] += 2 * games.curvature;
+    }
+    for (ForestPreconditioner<Real>& forest : forests_) {
+      team.for_items(coupling_.packs(), [&](std::size_t k) { coupling_.pack(k) *= -1; });
+      forest.factorise(half_, team);
     }
   }
 
@@ -82,13 +71,14 @@ template <class Real>
 class GoalHessian {
  public:
   GoalHessian(const Attacks& attacks, const Team& team)
-      : pairs(attacks.graph().pairs()),
+      : pairs(2 * attacks.graph().pairs(), kUnset),
         diagonal(attacks.ratings() + 2, team),
         attacks_(&attacks),
         team_(team) {}
 
-  Buffer<Curvatures<Real>> pairs;
-  Column<Real> diagonal;  ///< 0 for an unknown that is held fixed.
+  Column<Real> pairs;         ///< In twos: the curvature in each side's log rate.
+  LowLists<Real, 2> nil_nil;  ///< These tie the two rates together.
+  Column<Real> diagonal;      ///< 0 for an unknown that is held fixed.
   Real ridge{};
   Real weak_prior{};  ///< On the level and the home term.
 
@@ -112,36 +102,10 @@ class GoalHessian {
   Real multiply(const Column<Real>& x, Column<Real>& product) const {
     const Graph& graph = attacks_->graph();
     pull_of_priors(x, 1, product);
-    const std::array home_terms{x[nodes()], Real{}, Real{}, x[nodes()]};
-    const std::array at_home{splat<Real>(1), Real{}, Real{}, splat<Real>(1)};
-    product[nodes()] += graph.sum_rows<Real>(
-        team_, [opponent = graph.opponent.data(), home = graph.home.data(), pair_of = pairs.data(),
-                in = x.data(), out = product.data(), term = home_terms.data(),
-                share = at_home.data()](const Row& row) {
-          const std::size_t i = 2 * std::size_t{row.node};
-          const Real attack = in[i];
-          const Real defence = in[i + 1];
-          Real scored{};
-          Real conceded{};
-          Real for_home{};
-          for (const Pair pair : row.pairs) {
-            const std::size_t j = 2 * std::size_t{opponent[pair]};
-            const auto [own_venue, other_venue] = venues(home[pair]);
-            const Real own_rate = attack - in[j + 1] + term[own_venue];
-            const Real other_rate = in[j] - defence + term[other_venue];
-            const Real shared = pair_of[pair].both * (own_rate + other_rate);
-            const Real own = pair_of[pair].own * own_rate + shared;
-            const Real other = pair_of[pair].other * other_rate + shared;
-            out[j] += other;
-            out[j + 1] -= own;
-            scored += own;
-            conceded += other;
-            for_home += share[own_venue] * own + share[other_venue] * other;
-          }
-          out[i] += scored;
-          out[i + 1] -= conceded;
-          return for_home;
-        });
+    product[nodes()] += graph.sum_tiles<Real>(team_, [&](const Tile& tile) {
+      const Real at_home = multiply_pairs(tile, x, product);
+      return at_home + multiply_nil_nil(nil_nil[index_of(tile, graph)], x, product);
+    });
     ++products_;
     return dot(team_, x, product);
   }
@@ -153,7 +117,7 @@ class GoalHessian {
       forests_.emplace(attacks_->schedule, team_);
     }
     if (forests_) {
-      forests_->factorise(pairs, diagonal, team_);
+      forests_->factorise(pairs, nil_nil, diagonal, team_);
     }
   }
 
@@ -165,12 +129,50 @@ class GoalHessian {
     }
   }
 
-  /// For a pair's row and its opponent, an index into {at home, not, not, at home}.
-  static std::array<std::size_t, 2> venues(std::int8_t home) {
-    return {static_cast<std::size_t>(home + 2), static_cast<std::size_t>(home + 1)};
+ private:
+  /// These two return the home term's part.
+  Real multiply_pairs(const Tile& tile, const Column<Real>& x, Column<Real>& product) const {
+    const Graph& graph = attacks_->graph();
+    const auto terms = by_venue(-x[nodes()], Real{}, x[nodes()]);
+    const auto signs = by_venue(splat<Real>(-1), Real{}, splat<Real>(1));
+    const auto at_home = tile.sum_rows<Two<Real>>(
+        [opponent = graph.opponent.data(), home = graph.home.data(), curvature = twos(pairs),
+         in = twos(x), out = twos(product), term = &terms[1], sign = &signs[1]](const Row& row) {
+          const Two<Real> own = swapped(in[row.node]);
+          Two<Real> sum{};
+          Two<Real> hosted{};
+          for (const Pair pair : row.pairs) {
+            const Node other = opponent[pair];
+            const std::int8_t venue = home[pair];
+            const Two<Real> flow = curvature[pair] * (own + term[venue] - in[other]);
+            out[other] -= flow;
+            sum += flow;
+            hosted += sign[venue] * flow;
+          }
+          out[row.node] += swapped(sum);
+          return hosted;
+        });
+    return at_home[0] + at_home[1];
   }
 
- private:
+  Real multiply_nil_nil(const std::vector<LowGames<Real, 2>>& list, const Column<Real>& x,
+                        Column<Real>& product) const {
+    const Real home = x[nodes()];
+    Real at_home{};
+    for (const LowGames<Real, 2>& games : list) {
+      const auto [one, other] = games.goalless;
+      const Real hosts = splat<Real>(one.at_home + other.at_home);
+      const Real flow = games.curvature * (x[one.attack] - x[one.defence] + x[other.attack] -
+                                           x[other.defence] + hosts * home);
+      for (const Scoring& side : {one, other}) {
+        product[side.attack] += flow;
+        product[side.defence] -= flow;
+      }
+      at_home += hosts * flow;
+    }
+    return at_home;
+  }
+
   const Attacks* attacks_;
   Team team_;
   mutable int products_ = 0;
