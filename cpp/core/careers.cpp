@@ -11,7 +11,7 @@ namespace formbook {
 namespace {
 
 constexpr std::size_t kCompetitorsInBlock = 1024;
-constexpr std::size_t kGamesInEra = 1U << 14U;
+constexpr std::size_t kGamesInEra = 1U << 12U;
 
 /// The games in time order, by counting sort.
 Buffer<std::uint32_t> time_order(const Clock& clock) {
@@ -87,7 +87,7 @@ void Careers::make_room(const Games& games, std::span<const std::uint32_t> order
     }
   }
   std::vector<std::uint32_t>& starts = moments.starts;
-  starts.assign(std::bit_floor(slice_count(games.competitors, kCompetitorsInBlock, 64)) + 1, 1);
+  starts.assign(std::bit_floor(slice_count(games.competitors, kCompetitorsInBlock, 32)) + 1, 1);
   for (std::size_t code = 0; code < games.competitors; ++code) {
     starts[block_of(code)] += seen[code].moments;
   }

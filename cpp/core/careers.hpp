@@ -72,11 +72,21 @@ class Careers {
   /// Every moment but the grounds, in the order in which the games reach them.
   [[nodiscard]] std::vector<Visit> visits() const;
 
-  /// Adds up sum_of(first, last) over the meetings of each era.
-  template <class Sum, class SumOf>
-  Sum sum_eras(const Team& team, const SumOf& sum_of) const {
+  /// Adds up sum_of(first, last) over the meetings of each era. They visit its moments in no set
+  /// order, so its part of each column that they use is first fetched in one sweep.
+  template <class Sum, class Columns, class SumOf>
+  Sum sum_eras(const Team& team, const Columns& by_moment, const SumOf& sum_of) const {
     std::vector<Sum> parts(eras.size() - 1);
     team.for_each(parts.size(), [&](std::size_t era) {
+      for (const auto* column : by_moment) {
+        constexpr auto kInLine = static_cast<Moment>(64 / sizeof(*column));
+        for (std::size_t block = 0; block < moments.blocks(); ++block) {
+          const Moment end = eras[era + 1].first_moment[block];
+          for (Moment i = eras[era].first_moment[block]; i < end; i += kInLine) {
+            __builtin_prefetch(column + i, 0, 2);
+          }
+        }
+      }
       parts[era] = sum_of(eras[era].first_meeting, eras[era + 1].first_meeting);
     });
     return add_up(parts);

@@ -41,8 +41,9 @@ class CareerHessian {
                                        1, product.data());
     });
     const Real home = x[nodes()];
-    const auto sums =
-        careers_->sum_eras<Totals<Real, 2>>(team_, [&](std::size_t first, std::size_t last) {
+    const auto sums = careers_->sum_eras<Totals<Real, 2>>(
+        team_, std::array<const Real*, 2>{x.data(), product.data()},
+        [&](std::size_t first, std::size_t last) {
           const std::array home_term{-home, Real{}, home};
           const Careers::Meeting* const meetings = careers_->meetings.data();
           const Real* const weight = curvature.data();
@@ -163,7 +164,8 @@ class CareerProblem {
     });
     const std::size_t home = hessian.nodes();
     const auto for_home = careers_->sum_eras<Totals<Real, 2>>(
-        team_, [&](std::size_t first, std::size_t last) { return add_games(x, first, last); });
+        team_, std::array<const Real*, 3>{x.data(), descent.data(), chains.own.data()},
+        [&](std::size_t first, std::size_t last) { return add_games(x, first, last); });
     careers_->moments.for_blocks(
         team_, [&](std::size_t ground, std::size_t end) { chains.factorise(ground, end); });
     hessian.home_prior = objective.coefficient_ridge;

@@ -70,3 +70,29 @@ def test_stiff_springs_do_not_spoil_a_sweep():
     assert_allclose(
         fb.sweep(fb.WholeHistory(), {"drift": drifts}, folds)["score"], expected, atol=1e-5, rtol=0
     )
+
+
+def test_repeated_meetings_are_merged_without_loss():
+    games = fb.simulate_league(5, 12_000, n_periods=8)
+    games = changed(games, weight=np.random.default_rng(0).lognormal(size=len(games)))
+    _, rating, deviation = twin.whole_history(games, 0.05, 0.5)
+    history = fb.WholeHistory(drift=0.05).fit(games).history().sort("competitor", "time")
+    assert_allclose(history["rating"], rating, atol=1e-8)
+    assert_allclose(history["deviation"], deviation, rtol=1e-6)
+
+
+def test_a_long_history_of_few_teams_takes_few_passes():
+    games = fb.simulate_league(10, 20_000, n_periods=5000)
+    assert fb.WholeHistory(drift=0.01).fit(games).learned.convergence.passes < 80
+
+
+@pytest.mark.filterwarnings("ignore:.*not in the training games")
+def test_many_competitors_are_fitted_in_any_order_and_walked():
+    games, model = fb.simulate_league(5000, 160_000, n_periods=20), fb.WholeHistory(drift=0.01)
+    earlier, latest = games[games.time < 20], games[games.time == 20]
+    shuffled = earlier[np.random.default_rng(0).permutation(len(earlier))]
+    cold = model.fit(shuffled, n_threads=1).predict_proba(latest)
+    assert (model.fit(shuffled, n_threads=3).predict_proba(latest) == cold).all()
+    assert_allclose(fb.walk_forward(model, games, 19)[games.time == 20], cold, atol=1e-5)
+    still = fb.WholeHistory(drift=0).fit(shuffled).skill_
+    assert_allclose(still, fb.BradleyTerry(ridge=0.5).fit(shuffled).skill_, atol=2e-5)
