@@ -37,7 +37,7 @@ template <class V>
 using Mask = decltype(std::declval<V>() < std::declval<V>());
 /// Double precision in every lane, for long sums.
 template <class Real>
-using Wide = std::conditional_t<Scalar<Real>, double, DoubleLanes>;
+using Wide = std::conditional_t<std::is_same_v<Real, Lanes>, DoubleLanes, Real>;
 
 template <class V>
 inline constexpr std::size_t kWidth = sizeof(V) / sizeof(Element<V>);
@@ -103,8 +103,10 @@ bool all(M mask) {
 }
 
 inline double widen(double value) { return value; }
+inline Doubles widen(Doubles value) { return value; }
 inline DoubleLanes widen(Lanes value) { return __builtin_convertvector(value, DoubleLanes); }
 inline double narrow(double value) { return value; }
+inline Doubles narrow(Doubles value) { return value; }
 inline Lanes narrow(const DoubleLanes& value) { return __builtin_convertvector(value, Lanes); }
 
 }  // namespace formbook::FORMBOOK_ISA

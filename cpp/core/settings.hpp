@@ -26,6 +26,10 @@ class Settings {
     return from_lanes<Real>([&](std::size_t i) { return candidates_->row(rows_[i])[column]; });
   }
 
+  [[nodiscard]] bool has(std::string_view name) const {
+    return std::ranges::find(candidates_->names, name) != candidates_->names.end();
+  }
+
   [[nodiscard]] Real value_or(std::string_view name, Real otherwise) const {
     const Real given = (*this)[name];
     return is_nan(given) ? otherwise : given;

@@ -15,17 +15,20 @@ struct Pitch {
   Real level, home, rho, scale;
 };
 
-/// strength_of(2 code) is an attack, and strength_of(2 code + 1) a defence.
+/// The logarithm of a's rate (side 0) or of b's (side 1). strength_of(2 code) is an attack, and
+/// strength_of(2 code + 1) a defence.
 template <class Real, class StrengthOf>
-std::array<Real, 2> rates_of(const Pitch<Real>& pitch, const StrengthOf& strength_of,
-                             const Games& games, std::size_t g) {
-  const auto rate = [&](std::size_t scorer, std::size_t opponent, bool at_home) {
-    const Real edge = strength_of(2 * scorer) - strength_of((2 * opponent) + 1);
-    return clamp(exp(pitch.level + pitch.scale * edge + (at_home ? pitch.home : Real{})), 1e-12,
-                 kHighestRate);
-  };
-  return {rate(games.side_a(g), games.side_b(g), games.home_of(g) > 0),
-          rate(games.side_b(g), games.side_a(g), games.home_of(g) < 0)};
+Real log_rate(const Pitch<Real>& pitch, const StrengthOf& strength_of, const Games& games,
+              std::size_t g, std::size_t side) {
+  const std::array codes{games.side_a(g), games.side_b(g)};
+  const Real edge = strength_of(2 * codes[side]) - strength_of((2 * codes[1 - side]) + 1);
+  const bool at_home = games.home_of(g) == (side == 0 ? 1 : -1);
+  return pitch.level + pitch.scale * edge + pitch.home * splat<Real>(static_cast<double>(at_home));
+}
+
+template <class V>
+V rate_of(V log_rate) {
+  return clamp(exp(log_rate), 1e-12, kHighestRate);
 }
 
 /// The nearest rho that leaves every low score some chance.
@@ -35,51 +38,34 @@ Real possible_rho(Real rho, Real rate_a, Real rate_b) {
   return max(min(rho, kNearlyAll / (rate_a * rate_b)), -kNearlyAll / max(rate_a, rate_b));
 }
 
-/// NaN counts as 0.
-template <class Real>
-double highest_lane(Real value) {
-  double highest = 0;
-  for (std::size_t i = 0; i < kWidth<Real>; ++i) {
-    highest = max(double{lane(value, i)}, highest);
-  }
-  return highest;
-}
-
 /// Adds up the scorelines. The common factor exp(-rate_a - rate_b) is left to the last division.
-template <class Real>
-Forecast<Real> outcome_chances(Real rate_a, Real rate_b, Real rho) {
-  const Real highest = max(rate_a, rate_b);
-  const Real enough = highest + 7 * sqrt(highest) + 7;
-  Wide<Real> exactly_a = widen(splat<Real>(1));
-  Wide<Real> exactly_b = exactly_a;
-  Wide<Real> fewer_a{};
-  Wide<Real> fewer_b{};
-  Wide<Real> win = widen(possible_rho(rho, rate_a, rate_b) * (rate_a * rate_b));
-  Wide<Real> loss = win;
-  Wide<Real> draw = -2 * win;
-  const int most_goals = static_cast<int>(highest_lane(enough));
-  for (int goals = 1; goals <= most_goals; ++goals) {
+template <class V>
+Forecast<V> outcome_chances(V rate_a, V rate_b, V rho) {
+  const V highest = max(rate_a, rate_b);
+  const V enough = highest + 7 * sqrt(highest) + 7;
+  Wide<V> exactly_a = widen(splat<V>(1));
+  Wide<V> exactly_b = exactly_a;
+  Wide<V> fewer_a{};
+  Wide<V> fewer_b{};
+  Wide<V> win = widen(possible_rho(rho, rate_a, rate_b) * (rate_a * rate_b));
+  Wide<V> loss = win;
+  Wide<V> draw = -2 * win;
+  for (int goals = 1; any(splat<V>(goals) <= enough); ++goals) {
     win += exactly_a * fewer_b;
     loss += exactly_b * fewer_a;
     draw += exactly_a * exactly_b;
     fewer_a += exactly_a;
     fewer_b += exactly_b;
-    exactly_a *= widen(rate_a) * (1.0 / goals);
-    exactly_b *= widen(rate_b) * (1.0 / goals);
+    // A lane that has enough terms takes no more, so its bits do not depend on its neighbours.
+    const Mask<V> goes_on = splat<V>(goals + 1) <= enough;
+    exactly_a *= widen(goes_on ? rate_a : V{}) * (1.0 / goals);
+    exactly_b *= widen(goes_on ? rate_b : V{}) * (1.0 / goals);
   }
-  const Wide<Real> share = 1 / (win + loss + draw);
+  const Wide<V> share = 1 / (win + loss + draw);
   return {.win = narrow(win * share),
           .draw = narrow(draw * share),
           .loss = narrow(loss * share),
           .margin = rate_a - rate_b};
-}
-
-template <class Real, class StrengthOf>
-auto forecaster_of(const Pitch<Real>& pitch, const StrengthOf& strength_of) {
-  return [=](const Games& games, std::size_t g) {
-    const auto [rate_a, rate_b] = rates_of(pitch, strength_of, games, g);
-    return outcome_chances(rate_a, rate_b, pitch.rho);
-  };
 }
 
 template <class Real>
@@ -131,7 +117,11 @@ class Poisson {
   }
 
   auto forecaster(const Settings<Real>& settings, bool /*needs_draws*/) {
-    return forecaster_of(pitch(settings["scale"]), strengths());
+    return [now = pitch(settings["scale"]), strength_of = strengths()](const Games& games,
+                                                                       std::size_t g) {
+      return outcome_chances(rate_of(log_rate(now, strength_of, games, g, 0)),
+                             rate_of(log_rate(now, strength_of, games, g, 1)), now.rho);
+    };
   }
 
   void start_from(const Poisson& earlier) {
@@ -224,20 +214,38 @@ auto strengths_of(const State& state) {
 
 void predict(const State& state, const Settings<double>& settings, const Games& fixtures,
              Sink<double>& sink) {
-  const auto forecast = forecaster_of(pitch_of(state, settings), strengths_of(state));
-  for (std::size_t g = 0; g < fixtures.size(); ++g) {
-    sink.add(g, forecast(fixtures, g));
+  const Pitch<double> pitch = pitch_of(state, settings);
+  const auto strength_of = strengths_of(state);
+  // Looking up a run of games before any arithmetic lets their cache misses overlap.
+  constexpr std::size_t kRun = 32 * kWidth<Doubles>;
+  std::array<std::array<double, kRun>, 2> log_rates{};
+  for (std::size_t first = 0; first < fixtures.size(); first += kRun) {
+    const std::size_t count = std::min(kRun, fixtures.size() - first);
+    for (std::size_t i = 0; i < count; ++i) {
+      log_rates[0][i] = log_rate(pitch, strength_of, fixtures, first + i, 0);
+      log_rates[1][i] = log_rate(pitch, strength_of, fixtures, first + i, 1);
+    }
+    for (std::size_t at = 0; at < count; at += kWidth<Doubles>) {
+      const auto rates = [&](std::size_t side) {
+        return rate_of(from_lanes<Doubles>([&](std::size_t i) { return log_rates[side][at + i]; }));
+      };
+      const auto [win, draw, loss, margin] = outcome_chances(rates(0), rates(1), packed(pitch.rho));
+      for (std::size_t i = 0; i < std::min(kWidth<Doubles>, count - at); ++i) {
+        sink.add(first + at + i,
+                 {.win = win[i], .draw = draw[i], .loss = loss[i], .margin = margin[i]});
+      }
+    }
   }
 }
 
 /// Each game's "rate_a", "rate_b" and "rho".
-State::Arrays scoring(const Games& fixtures, const Settings<double>& settings, const State& state,
-                      const Team& /*team*/) {
+State::Arrays scoring(const Games& fixtures, const Settings<double>& settings, const State& state) {
   const Pitch<double> pitch = pitch_of(state, settings);
   const auto strength_of = strengths_of(state);
   State::Arrays found{{"rate_a", {}}, {"rate_b", {}}, {"rho", {}}};
   for (std::size_t g = 0; g < fixtures.size(); ++g) {
-    const auto [rate_a, rate_b] = rates_of(pitch, strength_of, fixtures, g);
+    const double rate_a = rate_of(log_rate(pitch, strength_of, fixtures, g, 0));
+    const double rate_b = rate_of(log_rate(pitch, strength_of, fixtures, g, 1));
     found["rate_a"].push_back(rate_a);
     found["rate_b"].push_back(rate_b);
     found["rho"].push_back(possible_rho(pitch.rho, rate_a, rate_b));
@@ -245,11 +253,22 @@ State::Arrays scoring(const Games& fixtures, const Settings<double>& settings, c
   return found;
 }
 
+/// The "fading" of each game's weight or, with the setting "scoring", that.
+State::Arrays details(const Games& games, const Settings<double>& settings, const State& state,
+                      const Team& team) {
+  if (settings.has("scoring")) {
+    return scoring(games, settings, state);
+  }
+  const Schedule schedule(games, team);
+  const Recency<double> recency(schedule, settings, team);
+  return {{"fading", tabulate(games.size(), [&](std::size_t g) { return recency.fading(g); })}};
+}
+
 }  // namespace
 
 Kernel poisson() {
   return {
-      .fit = fit, .predict = predict, .backtest = refits::backtest<Poisson>, .details = scoring};
+      .fit = fit, .predict = predict, .backtest = refits::backtest<Poisson>, .details = details};
 }
 
 }  // namespace formbook::FORMBOOK_ISA

@@ -11,6 +11,27 @@ from tests.reference import batch as twin
 pytestmark = pytest.mark.filterwarnings("ignore:the competitors form")
 
 
+def next_steps(model, games):
+    """By unknown, and then for rho: the slope of the penalised likelihood over its curvature."""
+    (a, b, size), x, y = twin.numbered(games), games.score_a, games.score_b
+    (rate_a, rate_b), rho = model.predict_scores(games).T, model.rho_
+    u = np.where(x == 0, -rate_a, 1) * np.where(y == 0, rate_b, -1) * ((x <= 1) & (y <= 1))
+    term = np.maximum(rho * u, -0.5)
+    rate, goals = np.append(rate_a, rate_b), np.append(x, y)
+    surplus = goals - rate + (goals == 0) * np.tile(term / (1 + term), 2)
+    level_pull = model.level_ / (size / twin.WEAK_PRIOR + 2 / model.ridge)
+    steps = [
+        (np.bincount(side, sign * surplus, size) - model.ridge * own - sign * level_pull)
+        / (np.bincount(side, rate, size) + model.ridge)
+        for side, sign, own in [
+            (np.append(a, b), 1, model.attack_),
+            (np.append(b, a), -1, model.defence_),
+        ]
+    ]
+    score = u / (1 + term)
+    return np.hstack([*steps, (score.sum() - 4 * rho) / (score @ score + 4)])
+
+
 @settings(max_examples=8)
 @given(st.integers(0, 100), st.sampled_from([0, 0.1, 5]), maybe(30, 100))
 def test_it_matches_a_general_optimiser(seed, ridge, half_life):
@@ -81,3 +102,34 @@ def test_heavy_weights_beside_a_slight_ridge_converge():
     games = changed(games, weight=np.random.default_rng(0).lognormal(0, 2, len(games)))
     slight, none = (fb.Poisson(ridge=ridge).fit(games).skill_ for ridge in (0.01, 0))
     assert_allclose(slight, none, atol=1e-5)
+
+
+@pytest.mark.parametrize(("teams", "size"), [(300, 2000), (20_000, 250_000)])
+def test_it_settles_where_many_corrections_are_held(teams, size):
+    league, rng = fb.simulate_league(teams, size), np.random.default_rng(0)
+    shared, lead = rng.poisson(1.5, size), np.ceil(np.abs(league.margin) / 10)
+    scores = {"score_a": shared + lead * (league.margin > 0)}
+    scores["score_b"] = shared + lead * (league.margin < 0)
+    games = fb.Games(league.a, league.b, home=1, **scores)
+    model = fb.Poisson().fit(games, n_threads=1)
+    assert model.rho_ * np.median(model.predict_scores(games).prod(axis=1)) > 0.5
+    assert np.abs(next_steps(model, games)).max() < 1e-5
+    assert model.learned.convergence.passes < 200
+    assert (fb.Poisson().fit(games, n_threads=3).skill_ == model.skill_).all()
+
+
+def test_a_long_ring_is_solved_in_few_passes():
+    rng, a = np.random.default_rng(0), np.arange(2400) % 400
+    goals = {name: rng.poisson(1.5, len(a)) for name in ("score_a", "score_b")}
+    games = fb.Games(a, (a + 1) % 400, **goals)
+    model = fb.Poisson(ridge=1e-3).fit(games)
+    assert np.abs(next_steps(model, games)).max() < 1e-9
+    assert model.learned.convergence.passes < 700
+
+
+def test_a_side_that_never_scores_needs_a_ridge():
+    games = fb.Games(list("ABCABC"), list("BCACAB"), score_a=[0, 2, 1, 0, 3, 2], score_b=2)
+    games = changed(games, result=None, margin=None, score_b=np.where(games.b == "A", 0, 2))
+    assert np.abs(next_steps(fb.Poisson(rho=0).fit(games), games)[:-1]).max() < 1e-9
+    with pytest.raises(fb.ConvergenceError, match="no finite solution"):
+        fb.Poisson(ridge=0).fit(games)

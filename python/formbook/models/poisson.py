@@ -109,7 +109,7 @@ class Poisson(WeightedModel):
     def _scoring(self, fixtures: GamesLike) -> dict[str, Floats]:
         games = as_games(fixtures, self.origin)
         self._report_strangers(games.contents.sides.recoded(self.learned.labels).labels)
-        return self._details(games)
+        return self._details(games, scoring=True)
 
     def _rating_columns(self) -> dict[str, Array]:
         return super()._rating_columns() | {"attack": self.attack_, "defence": self.defence_}

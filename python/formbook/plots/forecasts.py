@@ -7,14 +7,12 @@ from numpy.typing import ArrayLike
 
 from formbook.arrays import Floats, factorise
 from formbook.ensemble.mixed import Mixed
-from formbook.ensemble.opinions import fitted
 from formbook.ensemble.pooling import expected_score
 from formbook.ensemble.report import Report
 from formbook.errors import InputError, whole_number
 from formbook.games import Games
 from formbook.models.base import Model, as_model
-from formbook.models.batch import RatingModel, WeightedModel
-from formbook.models.bradley_terry import BradleyTerry
+from formbook.models.batch import WeightedModel
 from formbook.plots.canvas import FAINT, SQUARE, canvas, grid
 from formbook.sources import GamesLike, as_games
 from formbook.validation.metrics import score
@@ -25,7 +23,6 @@ if TYPE_CHECKING:
 _GAMES_IN_BIN = 30  # With fewer, a point shows little but luck.
 _NEGLIGIBLE_WEIGHT = 0.002
 _DASHES = ("-", "--", ":", "-.")  # Members often share a curve, and one would hide the rest.
-_AGEING = ("half_life", "decay", "decay_power", "season_weight")
 
 
 def weighted_models(model: Model) -> list[WeightedModel]:
@@ -48,7 +45,7 @@ def time_weights(model: Model, *, ax: "Axes | None" = None) -> "Axes":
     for member in members:
         clock = member.learned.games.clock
         ages, first = np.unique(clock.max() - clock, return_index=True)
-        weights = _fading(member)[first]
+        weights = member._details()["fading"][first]
         end = np.count_nonzero(weights >= _NEGLIGIBLE_WEIGHT) + 1
         dashes = _DASHES[len(ax.lines) % len(_DASHES)]
         ax.plot(ages[:end], weights[:end], linestyle=dashes, label=_describe(member))
@@ -64,14 +61,6 @@ def _describe(model: WeightedModel) -> str:
     if settings["half_life"] is None:
         return name
     return f"{name}: {settings['decay']}, half-life {settings['half_life']:.4g}"
-
-
-def _fading(model: WeightedModel) -> Floats:
-    """Each training game's weight for its age, from the kernel."""
-    if not isinstance(model, RatingModel):  # Poisson's kernel has the same weights, but hides them.
-        twin = BradleyTerry().set_params(**{name: model.learned.settings[name] for name in _AGEING})
-        model = fitted(twin, twin._learn(model.learned.games, None))
-    return model._details()["fading"]
 
 
 def calibration(
