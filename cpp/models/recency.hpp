@@ -30,7 +30,7 @@ class Recency {
       by_season_ = Factor(schedule.seasons(), team, [&](Pack<Real> age) { return age * log_step; });
     }
     if (!games_->cluster.empty()) {
-      by_cluster_ = cluster_factors(*games_, settings, team);
+      by_cluster_ = cluster_factors(*games_, settings);
     }
   }
 

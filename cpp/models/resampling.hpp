@@ -5,22 +5,18 @@
 #pragma once
 
 #include "core/pair_sums.hpp"
+#include "core/random_lanes.hpp"
 #include "core/settings.hpp"
 
 namespace formbook::FORMBOOK_ISA {
 
 /// By cluster: the mean of one exponential draw for each of its copies.
 template <class Real>
-Column<Real> cluster_factors(const Games& games, const Settings<Real>& settings, const Team& team) {
-  Column<Real> factors(games.copies.size(), team);
-  auto streams = settings.streams(0);
+Column<Real> cluster_factors(const Games& games, const Settings<Real>& settings) {
+  Column<Real> factors(games.copies.size(), kUnset);
+  RandomLanes<Real> random(settings.streams(0));
   for (std::size_t cluster = 0; cluster < factors.size(); ++cluster) {
-    const double copies = games.copies[cluster];
-    factors[cluster] =
-        copies == 1
-            ? -log(from_lanes<Real>(
-                  [&](std::size_t i) { return 1e-30 + streams[i].uniform() * (1 - 1e-7); }))
-            : from_lanes<Real>([&](std::size_t i) { return streams[i].gamma(copies) / copies; });
+    factors[cluster] = random.mean_of_exponentials(games.copies[cluster]);
   }
   return factors;
 }
@@ -32,10 +28,9 @@ Column<Real> cluster_factors(const Games& games, const Settings<Real>& settings,
 template <class Real, class VarianceOf>
 void add_noise(const Groups& groups, const Settings<Real>& settings, const VarianceOf& variance_of,
                Column<Real>& sums) {
-  auto streams = settings.streams(1);
+  RandomLanes<Real> random(settings.streams(1));
   const auto add_to = [&](std::size_t node) {
-    const Real noise = sqrt(variance_of(node)) *
-                       from_lanes<Real>([&](std::size_t i) { return streams[i].normal(); });
+    const Real noise = sqrt(variance_of(node)) * random.normal();
     sums[node] += noise;
     return noise;
   };

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 from scipy.special import expit
+from scipy.stats import beta
 
 import formbook as fb
 from tests.leagues import changed, football, written
@@ -51,6 +52,27 @@ def test_a_single_win_is_as_wide_as_the_model_says():
     games = written(", ".join(["A>B", "B>A"] * 25 + ["C>A"]))
     expected = widths(fb.BradleyTerry().fit(games).ratings(interval=0.95))[2]
     assert widths(fb.bootstrap(fb.BradleyTerry(), games))[2] == pytest.approx(expected, rel=0.35)
+
+
+@pytest.mark.parametrize(("wins", "losses"), [(1, 1), (1, 2), (3, 8), (70, 30), (600_000, 400_000)])
+@pytest.mark.parametrize("interval", [0.5, 0.98])
+def test_a_share_of_wins_has_its_beta_distribution(wins, losses, interval):
+    games = fb.Games(
+        np.zeros(wins + losses, int), np.ones(wins + losses, int), np.arange(wins + losses) < wins
+    )
+    table = fb.bootstrap(fb.BradleyTerry(ridge=0), games, 20_000, interval=interval, anchor=1)
+    ends = table.filter(competitor=0).select("lower", "upper").row(0)
+    tail = (1 - interval) / 2
+    error = np.sqrt(tail * (1 - tail) / 20_000)
+    assert_allclose(beta.cdf(expit(ends), wins, losses), [tail, 1 - tail], atol=4 * error, rtol=0)
+
+
+def test_rank_ends_hold_for_more_ratings_than_fit_in_cache():
+    a = np.arange(600)
+    games = fb.Games(a.repeat(3), np.full(1800, 600), margin=a.repeat(3) + 1.0)
+    table = fb.bootstrap(fb.Massey(), games, 300, anchor=600)
+    assert table["rank_lower"].to_list() == table["rank_upper"].to_list() == list(range(1, 602))
+    assert_allclose(table["lower"], np.arange(601)[::-1], atol=0.1)
 
 
 def test_intervals_cover_the_truth():

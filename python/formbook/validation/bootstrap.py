@@ -26,7 +26,8 @@ TASK = 32
 """Replicates in a task. Their bits depend on nothing outside it."""
 CLUSTER_FIELDS = ("time", "season", "context")
 """The fields of ``Games`` that can be named as clusters, beside its extra columns."""
-_MOST_RATINGS_IN_BATCH = 4_000_000
+_RATINGS_FOR_THREAD = 450_000  # In a batch. More would need fresh memory for each one.
+_ITEMS_IN_CACHE = 2**16
 
 
 def bootstrap(
@@ -73,15 +74,14 @@ def bootstrap(
 
     replicator = _replicator(fitted, counted_games(games), clusters, seed)
     threads = thread_count(threads_for_task(client, n_threads), n * len(games))
-    tasks_in_batch = max(threads, _MOST_RATINGS_IN_BATCH // (TASK * len(played)))
-    skills = _replicate(replicator, n, tasks_in_batch, threads, client)
-    ratings = display.ratings(skills)[:, rows]
+    tasks_in_batch = threads * max(_RATINGS_FOR_THREAD // (TASK * len(played)), 1)
+    leads = _replicate(replicator, n, tasks_in_batch, threads, client)
+    if display.anchor is not None:
+        leads -= leads[:, [display.anchor]]
+    leads = leads.take(rows, axis=1)
 
-    ranks = np.empty(ratings.shape, dtype=np.int32)
-    np.put_along_axis(ranks, np.argsort(-ratings), np.arange(1, len(rows) + 1), axis=1)
-    tail = int((1 - level) / 2 * (n - 1) + 1e-9)
-    lower, upper = np.sort(ratings.T)[:, [tail, -1 - tail]].T
-    best, worst = np.sort(ranks.T)[:, [tail, -1 - tail]].T
+    lower, upper = replace(display, anchor=None).ratings(_ends(leads, level))
+    best, worst = _ends(_ranks(leads), level)
     rank = np.arange(1, len(rows) + 1)
     table = {name: column[rows] for name, column in columns.items()} | {
         "lower": lower,
@@ -94,6 +94,30 @@ def bootstrap(
     if games.has_times:
         table["last_played"] = last_played(fitted.learned.games, fitted.learned.labels)[rows]
     return to_table(table, fitted.origin.library)
+
+
+def _ranks(ratings: Array) -> Codes:
+    """Each rating's place in its row, from 1 for the best."""
+    ranks = np.empty(ratings.shape, dtype=np.int32)
+    places = np.arange(ratings.shape[1], 0, -1, dtype=np.int32)
+    step = max(_ITEMS_IN_CACHE // max(len(places), 1), 1)
+    for first in range(0, len(ratings), step):
+        order = np.argsort(ratings[first : first + step])
+        order += len(places) * np.arange(len(order))[:, None]
+        ranks[first : first + step].ravel()[order] = places
+    return ranks
+
+
+def _ends(replicates: Array, level: float) -> Array:
+    """Two rows: the ends of the interval that holds this share of each column."""
+    tail = int((1 - level) / 2 * (len(replicates) - 1) + 1e-9)
+    ends = np.empty((2, replicates.shape[1]), dtype=replicates.dtype)
+    step = max(_ITEMS_IN_CACHE // len(replicates), 16)
+    for first in range(0, replicates.shape[1], step):
+        columns = replicates[:, first : first + step].T.copy()
+        columns.sort()
+        ends[:, first : first + step] = columns[:, [tail, -1 - tail]].T
+    return ends
 
 
 class Replicator(Protocol):
@@ -150,7 +174,8 @@ class _InLanes:
         forecasts, stops = evaluator.forecast(batch, threads)
         if stops.any():
             raise model.failure(int(stops.max()))
-        return np.asarray(forecasts[:, :, 3] + model.stranger_skill, dtype=np.float32)
+        skills = np.empty(forecasts.shape[:2], dtype=np.float32)
+        return np.add(forecasts[:, :, 3], model.stranger_skill, out=skills)
 
 
 @dataclass(frozen=True)
