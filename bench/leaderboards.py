@@ -1,5 +1,8 @@
 """A bootstrap of arena votes, and a Dixon-Coles fit to a league season."""
 
+import os
+from contextlib import ExitStack
+
 import evalica
 import numpy as np
 import pandas as pd
@@ -7,7 +10,7 @@ from joblib import Parallel, delayed
 
 import formbook as fb
 from bench.harness import OURS, Row, compare, data_folder
-from bench.peers import dense, hand_scipy
+from bench.peers import arena, dense, hand_scipy
 from bench.problems import Problem, problem_of
 from formbook.arrays import Floats
 from formbook.runtime import thread_count
@@ -40,7 +43,10 @@ def _scipy_ends(games: Problem, parallel: Parallel) -> Floats:
 
 
 def bootstrap() -> list[Row]:
-    """The error is in the ends of the 95% intervals, and is mostly that of sampling."""
+    """The error is in the ends of the 95% intervals, and is mostly that of sampling.
+
+    arena-rank takes part if ``FORMBOOK_ARENA_PYTHON`` names an interpreter that has it.
+    """
     games = problem_of("arena", fb.read(data_folder() / "arena/human.json.gz"))
     winners, parallel = dense.evalica_winners(games), Parallel(thread_count())
     reference = np.quantile(
@@ -59,7 +65,14 @@ def bootstrap() -> list[Row]:
         "hand-tuned SciPy": lambda: _scipy_ends(games, parallel),
     }
     job = f"{REPLICATES:,} bootstrap fits, {len(games.a):,} arena votes"
-    return compare(job, contenders, lambda ends: np.abs(ends - reference).max(), 0.03)
+    with ExitStack() as peers:
+        if os.environ.get(arena.INTERPRETER):
+            sides = {"model_a": games.a, "model_b": games.b, "winner": games.result}
+            votes = {name: column.tolist() for name, column in sides.items()}
+            asked = {"votes": votes, "replicates": REPLICATES, "threads": thread_count()}
+            contenders["arena-rank"] = peers.enter_context(arena.bootstrapper(asked))
+            contenders["arena-rank"]()  # It compiles on its first call.
+        return compare(job, contenders, lambda ends: np.abs(ends - reference).max(), 0.03)
 
 
 def poisson() -> list[Row]:
