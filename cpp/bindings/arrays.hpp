@@ -73,6 +73,7 @@ void bind_codes(py::module_& module);
 void bind_columns(py::module_& module);
 void bind_games(py::module_& module);
 void bind_engine(py::module_& module);
+void bind_covariance(py::module_& module);
 void bind_records(py::module_& module);
 
 }  // namespace formbook::bindings

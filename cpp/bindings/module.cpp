@@ -16,6 +16,7 @@ PYBIND11_MODULE(_core, module) {  // NOLINT: the macro's expansion is not ours t
   bindings::bind_columns(module);
   bindings::bind_games(module);
   bindings::bind_engine(module);
+  bindings::bind_covariance(module);
   bindings::bind_records(module);
 
   py::class_<Climber>(module, "Climber")

@@ -169,6 +169,7 @@ double score(const Fold& fold, std::span<const double> forecasts, Metric metric)
 }  // namespace
 
 Scans scans();
+bool solve_at_random(const RandomSolves& asked, const Team& team);
 
 Engine engine() {
   return {.lanes = kWidth<Lanes>,
@@ -177,7 +178,8 @@ Engine engine() {
           .details = details,
           .predict = predict,
           .evaluator = evaluator,
-          .score = score};
+          .score = score,
+          .solve_at_random = solve_at_random};
 }
 
 }  // namespace formbook::FORMBOOK_ISA

@@ -8,6 +8,7 @@
 #include "core/candidates.hpp"
 #include "core/fit.hpp"
 #include "core/scan.hpp"
+#include "core/sparse_rows.hpp"
 #include "core/team.hpp"
 #include "tune/metric.hpp"
 
@@ -43,6 +44,8 @@ struct Engine {
   /// The folds must outlive the evaluator.
   Evaluator (*evaluator)(const std::string& model, std::span<const Fold> folds, const Team& team);
   double (*score)(const Fold& fold, std::span<const double> forecasts, Metric metric);
+  /// Returns whether every solve converged.
+  bool (*solve_at_random)(const RandomSolves& asked, const Team& team);
 };
 
 /// Those that this build and this processor have, from the plainest to the widest.

@@ -32,6 +32,16 @@ def copy_sides(
 def factorise(rows: NDArray[Any], threads: int, /) -> tuple[_Codes, NDArray[np.uint32]]: ...
 def used_codes(columns: Sequence[_Codes], count: int, /) -> _Codes: ...
 def take(values: NDArray[Any], codes: NDArray[Any], threads: int) -> NDArray[Any]: ...
+def solve_at_random(
+    engine: Engine,
+    hessian_rows: tuple[NDArray[np.int64], _Codes, _Floats],
+    stiffening: _Floats,
+    noise_rows: tuple[NDArray[np.int64], _Codes, _Floats],
+    draws: int,
+    reduction: float,
+    threads: int,
+    /,
+) -> tuple[NDArray[np.float32], _Floats, bool]: ...
 
 class PgnTags:
     def __init__(self, text: bytes, /) -> None: ...

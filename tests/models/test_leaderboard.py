@@ -102,6 +102,39 @@ def test_the_approximation_for_many_competitors(errors, mismatch, typical, worst
     assert error.max() < worst
 
 
+def test_the_approximation_sees_a_small_clique_that_rarely_plays_outside(monkeypatch):
+    league, within = fb.simulate_league(1500, 30_000), np.arange(20_000)
+    games = fb.Games(
+        np.hstack([league.a, 2000 + within % 3, 2000]),
+        np.hstack([league.b, 2000 + (within + 1) % 3, league.a[0]]),
+        np.hstack([league.result, within % 2, 0.5]),
+    )
+    exact = fb.BradleyTerry(ridge=1).fit(games).ratings(interval=0.95)["std_error"]
+    monkeypatch.setattr(covariance, "MOST_EXACT", 100)
+    drawn = fb.BradleyTerry(ridge=1).fit(games).ratings(interval=0.95)["std_error"]
+    assert_allclose(drawn, exact, rtol=0.2)
+
+
+@pytest.mark.parametrize("link", [1, 0.01])
+def test_the_approximation_without_a_ridge_across_a_weak_link(link, monkeypatch):
+    one, other = (fb.simulate_league(100, 2000, seed=seed, inequality=0.3) for seed in (0, 1))
+    games = fb.Games(
+        np.hstack([one.a, other.a + 100, 0]),
+        np.hstack([one.b, other.b + 100, 100]),
+        margin=np.hstack([one.margin, other.margin, 1]),
+        weight=np.append(np.ones(4000), link),
+    )
+
+    def std_errors(threads):
+        monkeypatch.setenv("OMP_NUM_THREADS", str(threads))
+        return fb.Massey().fit(games).ratings(interval=0.95, anchor=0)["std_error"].to_numpy()
+
+    exact = std_errors(1)
+    monkeypatch.setattr(covariance, "MOST_EXACT", 100)
+    assert_allclose(std_errors(1), exact, rtol=0.25)
+    assert (std_errors(1) == std_errors(3)).all()
+
+
 @pytest.mark.parametrize("errors", ["model", "sandwich"])
 def test_an_unbeaten_newcomer_is_wide_and_barely_moves_the_rest(errors):
     league = baseball()

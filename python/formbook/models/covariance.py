@@ -10,27 +10,37 @@ import numpy as np
 from scipy import linalg, sparse
 from scipy.sparse.linalg import cg
 
-from formbook.arrays import Array, Floats
+from formbook import _core
+from formbook.arrays import Array, Codes, Floats
 from formbook.errors import ConvergenceError
+from formbook.runtime import engine, thread_count
 
 MOST_EXACT = 4000
 _DRAWS = 128
+_ITEMS_IN_CACHE = 2**15
 _JITTER = 1e-12  # Keeps confounded coefficients from breaking a factorisation; their errors soar.
 _NEGLIGIBLE_CURVATURE = 0.01
+_TOO_WEAK = "these games are too weakly linked for that; a ridge will help"
 
 
 def design(a: Array, b: Array, size: int, sign_of_b: float, dense: list[Array]) -> sparse.csr_array:
     """A row for each game, with a column for each competitor and then the dense ones."""
-    ones, width = np.ones(len(a)), 2 + len(dense)
-    values = np.column_stack([ones, sign_of_b * ones, *dense])
-    places = np.column_stack([a, b, *(np.full(len(a), size + k) for k in range(len(dense)))])
-    starts = np.arange(0, width * len(a) + 1, width)
+    width = 2 + len(dense)
+    values, places = np.empty((len(a), width)), np.empty((len(a), width), dtype=np.int32)
+    values[:, :2], places[:, 0], places[:, 1] = (1, sign_of_b), a, b
+    for k, column in enumerate(dense):
+        values[:, 2 + k], places[:, 2 + k] = column, size + k
+    index = np.int32 if values.size < 2**31 else np.int64
+    starts = np.arange(0, values.size + 1, width, dtype=index)
     return sparse.csr_array((values.ravel(), places.ravel(), starts), (len(a), size + len(dense)))
 
 
 def weighted(rows: sparse.csr_array, weight: Floats) -> sparse.csr_array:
     """The rows whose Gram matrix is the weighted one."""
-    return sparse.csr_array(sparse.diags_array(np.sqrt(weight)) @ rows)
+    values = np.sqrt(weight).repeat(np.diff(rows.indptr))
+    values *= rows.data
+    # SciPy may sort the indices in place, so they cannot be shared.
+    return sparse.csr_array((values, rows.indices.copy(), rows.indptr), rows.shape)
 
 
 def solve(matrix: sparse.csr_array, right: Floats, accuracy: float) -> Floats:
@@ -38,7 +48,7 @@ def solve(matrix: sparse.csr_array, right: Floats, accuracy: float) -> Floats:
     jacobi = sparse.diags_array(1 / np.where(matrix.diagonal() > 0, matrix.diagonal(), 1))
     x, failed = cg(matrix, right, rtol=accuracy, M=jacobi, maxiter=100 * len(right))
     if failed:
-        raise ConvergenceError("these games are too weakly linked for that; a ridge will help")
+        raise ConvergenceError(_TOO_WEAK)
     return np.asarray(x, dtype=np.float64)
 
 
@@ -64,21 +74,18 @@ class Covariance:
         has_ridge: bool,
     ) -> "Covariance":
         """H and M are the rows' Gram matrices. M is H by default. ``unit`` multiplies errors."""
-        hessian = sparse.csr_array(hessian_rows.T @ hessian_rows)
-        curvature = hessian.diagonal()
+        curvature = column_squares(hessian_rows)
         stiffening = np.where(curvature > 0, _JITTER * curvature, 1)
         if not has_ridge:
             # Holding one member of each group changes no gap within it, and makes H regular.
             order = np.lexsort((-curvature[: len(group)], group))
             held = order[np.unique(group[order], return_index=True)[1]]
             stiffening[held] = curvature[held]
-        hessian = sparse.csr_array(hessian + sparse.diags_array(stiffening))
         if len(curvature) <= MOST_EXACT:
-            root, correction = _exact_root(hessian, noise_rows), np.zeros(len(curvature))
+            root = _exact_root(hessian_rows, stiffening, noise_rows)
+            correction = np.zeros(len(curvature))
         else:
-            root, correction = _drawn_root(
-                hessian, hessian_rows if noise_rows is None else noise_rows
-            )
+            root, correction = _drawn_root(hessian_rows, stiffening, noise_rows, has_ridge)
         root *= unit
         correction = np.where(curvature > 0, correction * unit**2, np.inf)
         # Someone whose games have all faded away would blur the mean that others are judged by.
@@ -93,8 +100,8 @@ class Covariance:
             share = self.centre_weight / np.bincount(self.group, self.centre_weight)[self.group]
             averaging = sparse.csr_array((share.astype(root.dtype), (self.group, np.arange(count))))
             means = np.asarray(averaging @ root)
-            return _lengths(root - means[self.group], correction)
-        errors = _lengths(root - root[reference], correction + correction[reference])
+            return _lengths(root, correction, means, self.group)
+        errors = _lengths(root, correction + correction[reference], root, np.full(count, reference))
         errors[reference] = 0
         return np.where(
             self.groups_are_tied | (self.group == self.group[reference]), errors, np.inf
@@ -102,33 +109,65 @@ class Covariance:
 
     def of_coefficients(self) -> Floats:
         """The standard error of each."""
-        return _lengths(self.root[len(self.group) :], self.correction[len(self.group) :])
+        root, correction = self.root[len(self.group) :], self.correction[len(self.group) :]
+        return _lengths(root, correction, np.zeros_like(root), np.arange(len(root)))
 
 
-def _lengths(rows: Array, correction: Floats) -> Floats:
-    return np.asarray(np.sqrt(np.maximum(np.einsum("ij,ij->i", rows, rows) + correction, 0)))
+def _lengths(rows: Array, correction: Floats, origins: Array, origin_of: Array) -> Floats:
+    """How far each row is from its origin. A few rows at a time stay in cache."""
+    squares, step = correction.copy(), max(_ITEMS_IN_CACHE // rows.shape[1], 1)
+    for first in range(0, len(rows), step):
+        part = slice(first, first + step)
+        gaps = rows[part] - origins[origin_of[part]]
+        squares[part] += np.einsum("ij,ij->i", gaps, gaps)
+    return np.asarray(np.sqrt(np.maximum(squares, 0)))
 
 
-def _exact_root(hessian: sparse.csr_array, noise_rows: sparse.csr_array | None) -> Array:
-    upper = linalg.cholesky(hessian.toarray(), overwrite_a=True)
+def column_squares(rows: sparse.csr_array) -> Floats:
+    """The diagonal of the rows' Gram matrix."""
+    squares = sparse.csr_array((rows.data**2, rows.indices, rows.indptr), rows.shape)
+    return np.asarray(np.ones(rows.shape[0]) @ squares)
+
+
+def _exact_root(
+    hessian_rows: sparse.csr_array, stiffening: Floats, noise_rows: sparse.csr_array | None
+) -> Array:
+    hessian = (hessian_rows.T @ hessian_rows).toarray(order="F")
+    hessian[np.diag_indices_from(hessian)] += stiffening
+    curvature = hessian.diagonal().copy()
+    lower = linalg.cholesky(hessian, lower=True, overwrite_a=True)
     if noise_rows is None:
-        return linalg.solve_triangular(upper, np.eye(len(upper)), overwrite_b=True)
-    noise = (noise_rows.T @ noise_rows).toarray()
-    noise[np.diag_indices_from(noise)] += _JITTER * (noise.diagonal() + hessian.diagonal())
-    return linalg.cho_solve((upper, False), linalg.cholesky(noise, lower=True, overwrite_a=True))
+        return np.asarray(linalg.lapack.dtrtri(lower, lower=True, overwrite_c=True)[0].T)
+    noise = (noise_rows.T @ noise_rows).toarray(order="F")
+    noise[np.diag_indices_from(noise)] += _JITTER * (noise.diagonal() + curvature)
+    return linalg.cho_solve((lower, True), linalg.cholesky(noise, lower=True, overwrite_a=True))
 
 
-def _drawn_root(hessian: sparse.csr_array, noise_rows: sparse.csr_array) -> tuple[Array, Floats]:
+def _drawn_root(
+    hessian_rows: sparse.csr_array,
+    stiffening: Floats,
+    noise_rows: sparse.csr_array | None,
+    has_ridge: bool,
+) -> tuple[Array, Floats]:
     """Each column is the answer to one random gradient.
 
     Most of an unknown's error is its own gradient over its own curvature. The variance of that
     part is known, so it serves as a control variate.
     """
-    rng, curvature = np.random.default_rng(0), hessian.diagonal()
-    root = np.empty((len(curvature), _DRAWS), dtype=np.float32)
-    missed = np.asarray(noise_rows.power(2).sum(axis=0))
-    for draw in range(_DRAWS):
-        gradient = noise_rows.T @ rng.choice([-1.0, 1.0], noise_rows.shape[0]) / np.sqrt(_DRAWS)
-        root[:, draw] = solve(hessian, gradient, 1e-3)
-        missed -= gradient**2
-    return root, missed / curvature**2
+    hessian = _for_kernel(hessian_rows)
+    noise = hessian if noise_rows is None else _for_kernel(noise_rows)
+    # Without a ridge, one game may be all that ties two large leagues. It shows in a residual
+    # only as about 1 / sqrt(games x unknowns) of the whole.
+    reduction = 1e-3 if has_ridge else 0.01 / np.sqrt(np.prod(hessian_rows.shape, dtype=float))
+    threads = thread_count(work=_DRAWS * hessian_rows.shape[0])
+    root, missed, converged = _core.solve_at_random(
+        engine(), hessian, stiffening, noise, _DRAWS, reduction, threads
+    )
+    if not converged:
+        raise ConvergenceError(_TOO_WEAK)
+    root *= _DRAWS**-0.5
+    return root, missed
+
+
+def _for_kernel(rows: sparse.csr_array) -> tuple[Array, Codes, Floats]:
+    return np.asarray(rows.indptr, np.int64), np.asarray(rows.indices, np.int32), rows.data

@@ -93,7 +93,7 @@ class RegressionModel(RatingModel):
     def _work_out_covariance(self, errors: Errors) -> "Covariance":
         from scipy import sparse
 
-        from formbook.models.covariance import Covariance, design, weighted
+        from formbook.models.covariance import Covariance, column_squares, design, weighted
 
         learned, by_game, ridge = self.learned, self._details(), self._fitted_number("ridge")
         sides, size = learned.games.contents.sides.recoded(learned.labels), len(learned.labels)
@@ -110,7 +110,7 @@ class RegressionModel(RatingModel):
         expected, noise = weighted(games, weight * curvature), None
         if errors == "sandwich":
             seen = weighted(games, weight * by_game["fading"] * residual**2 / (dispersion or 1))
-            shortfall = (expected.power(2).sum(axis=0) - seen.power(2).sum(axis=0)).clip(min=0)
+            shortfall = (column_squares(expected) - column_squares(seen)).clip(min=0)
             played = np.bincount(np.append(sides.a, sides.b), np.tile(learned.games.weight, 2))
             shortfall *= np.append(played < _FEWEST_FOR_SANDWICH, np.zeros(len(dense)))
             noise = sparse.vstack([seen, *priors, sparse.diags_array(np.sqrt(shortfall))], "csr")
