@@ -82,22 +82,27 @@ void cancel_in_groups(const Groups& groups, const ExcessOf& excess_of, const Sha
   }
 }
 
-/// sums[i] += the sum of weight[pair] * values[j] over the pairs (i, j). This is the hot loop.
-template <class Real>
-void add_neighbours(const Graph& graph, const Team& team, const Column<Real>& weight,
-                    const Column<Real>& values, Column<Real>& sums) {
-  graph.for_rows(team, [opponent = graph.opponent.data(), weights = weight.data(),
-                        in = values.data(), out = sums.data()](const Row& row) {
-    const Real own = in[row.node];
-    Real sum = out[row.node];
+/// sum_at(i) += weight_of(pair) * value_at(j), both ways for each pair (i, j). This is the hot loop.
+template <class WeightOf, class ValueAt, class SumAt>
+void add_neighbours(const Graph& graph, const Team& team, const WeightOf& weight_of,
+                    const ValueAt& value_at, const SumAt& sum_at) {
+  graph.for_rows(team, [=, opponent = graph.opponent.data()](const Row& row) {
+    const auto own = value_at(row.node);
+    auto sum = sum_at(row.node);
     for (const Pair pair : row.pairs) {
       const Node other = opponent[pair];
-      const Real pair_weight = weights[pair];
-      sum += pair_weight * in[other];
-      out[other] += pair_weight * own;
+      const auto weight = weight_of(pair);
+      sum += weight * value_at(other);
+      sum_at(other) += weight * own;
     }
-    out[row.node] = sum;
+    sum_at(row.node) = sum;
   });
+}
+
+/// Items by index, as a function that a loop can keep in a register.
+template <class Items>
+auto items_of(Items& items) {
+  return [first = items.data()](std::size_t i) -> auto& { return first[i]; };
 }
 
 }  // namespace formbook::FORMBOOK_ISA

@@ -39,7 +39,7 @@ class Ferreira {
         strength_.pack(k) = sigmoid(clamp(logits.pack(k), -kSurest, kSurest));
         opposition_.pack(k) = k_opp * m_opp;
       });
-      add_neighbours(training_->graph(), team, training_->weight, strength_, opposition_);
+      add_neighbours(training_->graph(), team, items_of(training_->weight), items_of(strength_), items_of(opposition_));
       return [&](std::size_t k) {
         const Pack<Real> rest =
             max(weight_.pack(k) + k_opp - opposition_.pack(k), k_opp * (1 - m_opp));
@@ -65,15 +65,16 @@ class Ferreira {
   Real fit_home(const Column<Real>& x, const Link<Real>& neutral) {
     constexpr Element<Real> kPrior = 0.25;
     const Graph& graph = training_->graph();
-    Column<Real>& log_odds = training_->scratch;
-    training_->store_log_odds(x, neutral);
+    const Column<Real> log_odds = training_->log_odds(x, neutral);
     const auto newton_step = [&](Real home) {
-      const auto sums = training_->team.template sum<Totals<Real, 2>>(
-          graph.pairs(), [&](std::size_t pair, auto& seen) {
-            const Real side = splat<Real>(graph.home[pair]);
-            const Real p = sigmoid(clamp(log_odds[pair] + side * home, -kSurest, kSurest));
-            seen.sum[0] += training_->weight[pair] * side * (p - splat<Real>(0.5));
-            seen.sum[1] += training_->weight[pair] * side * side * p * (1 - p);
+      const auto sums = total_packs<Real, 2>(
+          training_->team, log_odds.packs(), [&, term = packed(home)](std::size_t k, auto& seen) {
+            const Pack<Real> side = pack_of<Real>(
+                graph.pairs(), k, [&](std::size_t pair) { return splat<Real>(graph.home[pair]); });
+            const Pack<Real> p = sigmoid(clamp(log_odds.pack(k) + side * term, -kSurest, kSurest));
+            const Pack<Real> weighted = training_->weight.pack(k) * side;
+            seen.sum[0] += weighted * (p - splat<Pack<Real>>(0.5));
+            seen.sum[1] += weighted * side * p * (1 - p);
           });
       const Real gradient = sums.sum[0] - training_->observed[graph.nodes] + kPrior * home;
       return home - clamp(gradient / (sums.sum[1] + kPrior), -1, 1);

@@ -16,7 +16,7 @@ template <class Real, class Loss>
 class LinearModel {
  public:
   explicit LinearModel(Training<Real>& training)
-      : newton(*training.schedule, training.scratch, training.team), training_(&training) {}
+      : newton(*training.schedule, training.team), training_(&training) {}
 
   Newton<Real, Loss> newton;
 

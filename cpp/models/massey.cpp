@@ -65,12 +65,12 @@ class Massey {
     return of_games(k, [=](std::size_t g) { return splat<Real>(column[g]); });
   }
   [[nodiscard]] Pack<Real> weights(std::size_t k) const {
-    return weight_.empty() ? ones_below<Real>(by_game_.size(), k) : weight_.pack(k);
+    return weight_.empty() ? ones_below<Real>(outcomes_.size(), k) : weight_.pack(k);
   }
 
   void make_room(Column<Real>& column) const {
     if (column.empty()) {
-      column = Column<Real>(training_->games().size(), training_->team);
+      column = Column<Real>(training_->games().size(), kUnset);
     }
   }
 
@@ -84,11 +84,11 @@ class Massey {
   }
 
   /// Stores each game's forecast from the other games. Returns the weighted sums of 1, of the
-  /// squared margin, and of that forecast times the result, measured from one half.
+  /// squared margin, of that forecast times the result, measured from one half, and of its square.
   ///
   /// Ratings flatter the games that made them. Seen as a circuit, the other games join a and b
   /// through a resistance of about 1 / W_a + 1 / W_b, which gives each game's leverage.
-  std::array<Real, 3> leave_each_game_out(const Link<Real>& link, const Column<Real>& x) {
+  std::array<Real, 4> leave_each_game_out(const Link<Real>& link, const Column<Real>& x) {
     constexpr Element<Real> kMostLeverage = 20;  // Beyond this, the others say nothing of the pair.
     const Games& games = training_->games();
     struct Side {
@@ -100,7 +100,7 @@ class Massey {
           .rating = entry_of(training_->graph(), x, code),
           .weight = entry_of(training_->graph(), linear_.newton.hessian().diagonal, code)};
     });
-    return total_packs<Real, 3>(
+    return total_packs<Real, 4>(
                training_->team, by_game_.packs(),
                [&, side = sides.data()](std::size_t k, auto& seen) {
                  const auto weight_a =
@@ -135,6 +135,7 @@ class Massey {
                  seen.sum[1] += weights(k) * margin * margin;
                  seen.sum[2] +=
                      weights(k) * forecast * (of_column(k, games.result) - splat<Pack<Real>>(0.5));
+                 seen.sum[3] += weights(k) * forecast * forecast;
                })
         .sum;
   }
@@ -149,21 +150,33 @@ class Massey {
       make_room(weight_);
       team.for_items(weight_.size(), [&](std::size_t g) { weight_[g] = training_->recency(g); });
     }
-    const auto [weight, squares, agreement] =
+    const auto [weight, squares, agreement, spread] =
         leave_each_game_out(linear_.link(settings, x, Real{}, Real{}), x);
     const Real typical = squares > 0 ? sqrt(squares / weight) : splat<Real>(1);
-    const auto newton_step = [&, observed = agreement](Real slope) {
-      const auto expected = total_packs<Real, 2>(
+    const auto halley_step = [&, observed = agreement](Real slope) {
+      const auto expected = total_packs<Real, 3>(
           team, by_game_.packs(), [&, s = packed(slope)](std::size_t k, auto& seen) {
-            const Pack<Real> p = sigmoid(clamp(s * by_game_.pack(k), -kSurest, kSurest));
-            const Pack<Real> weighted = weights(k) * by_game_.pack(k);
+            const Pack<Real> forecast = by_game_.pack(k);
+            const Pack<Real> p = sigmoid(clamp(s * forecast, -kSurest, kSurest));
+            const Pack<Real> weighted = weights(k) * forecast;
+            const Pack<Real> bend = weighted * forecast * p * (1 - p);
             seen.sum[0] += weighted * (p - splat<Pack<Real>>(0.5));
-            seen.sum[1] += weighted * by_game_.pack(k) * p * (1 - p);
+            seen.sum[1] += bend;
+            seen.sum[2] += bend * (s * forecast) * (1 - 2 * p);
           });
+      const Real prior_bend = kPrior / (slope * slope);
       const Real gradient = expected.sum[0] - observed + kPrior * (typical - 1 / slope);
-      return max(slope - gradient / (expected.sum[1] + kPrior / (slope * slope)), slope / 2);
+      const Real bend = expected.sum[1] + prior_bend;
+      const Real step = halley(gradient, bend, (expected.sum[2] - 2 * prior_bend) / slope);
+      return max(slope + step, slope / 2);
     };
-    return find_root(2 / typical, 0, newton_step);
+    // The answer if the forecasts were normally distributed.
+    const Real linear = 4 * ratio(agreement, spread);
+    const Real bent = splat<Real>(std::numbers::pi / 8) * linear * linear * spread / weight;
+    const Real guess = linear / sqrt(max(1 - bent, splat<Real>(0.1)));
+    const Real slope = find_root(guess * typical > splat<Real>(0.01) ? guess : 2 / typical, 0, halley_step, Order::kHalley);
+    by_game_ = {};
+    return slope;
   }
 
   Training<Real>* training_;

@@ -16,14 +16,12 @@ class Training {
         team(threads),
         recency(training.games),
         weight(graph().pairs(), kUnset),
-        scratch(graph().pairs(), kUnset),
         observed(graph().unknowns(), team) {}
 
   const Schedule* schedule;
   Team team;
   Recency<Real> recency;
   Column<Real> weight;    ///< By pair.
-  Column<Real> scratch;   ///< By pair, for anyone's passing use.
   Column<Real> observed;  ///< By unknown: the weighted sum of the outcomes that it has a part in.
 
   [[nodiscard]] const Games& games() const { return schedule->games; }
@@ -71,22 +69,25 @@ class Training {
     });
   }
 
-  /// Leaves each pair's log-odds in `scratch`.
-  void store_log_odds(const Column<Real>& rating, const Link<Real>& link) {
+  /// Each pair's log-odds.
+  [[nodiscard]] Column<Real> log_odds(const Column<Real>& rating, const Link<Real>& link) const {
+    Column<Real> by_pair(graph().pairs(), kUnset);
     const std::array home_term{-link.home, Real{}, link.home};
-    graph().for_rows(team, [&, slope = link.slope](const Row& row) {
-      const Real own = rating[row.node];
+    graph().for_rows(team, [slope = link.slope, of = rating.data(), neutral = &home_term[1],
+                            opponent = graph().opponent.data(), home = graph().home.data(),
+                            out = by_pair.data()](const Row& row) {
+      const Real own = of[row.node];
       for (const Pair pair : row.pairs) {
-        scratch[pair] = slope * (own - rating[graph().opponent[pair]]) +
-                        home_term[static_cast<std::size_t>(graph().home[pair] + 1)];
+        out[pair] = slope * (own - of[opponent[pair]]) + neutral[home[pair]];
       }
     });
     for (std::size_t c = 0; c < link.effects.size(); ++c) {
       const Covariate& covariate = graph().covariates[c];
-      team.for_items(scratch.size(), [&](std::size_t pair) {
-        scratch[pair] += link.effects[c] * splat<Real>(covariate.scale * covariate.values[pair]);
+      team.for_items(by_pair.size(), [&](std::size_t pair) {
+        by_pair[pair] += link.effects[c] * splat<Real>(covariate.scale * covariate.values[pair]);
       });
     }
+    return by_pair;
   }
 
   /// Gives the link the setting "draw", or else fits it.
@@ -126,8 +127,8 @@ class Training {
     if (!any(drawn > 0)) {
       return Real{};
     }
-    store_log_odds(rating, link);
-    return matching_nu(drawn, [this](std::size_t k) { return weight.pack(k); }, scratch, team);
+    Column<Real> by_pair = log_odds(rating, link);
+    return matching_nu(drawn, [this](std::size_t k) { return weight.pack(k); }, by_pair, team);
   }
 };
 

@@ -22,9 +22,9 @@ class ForestPreconditioner {
       for (const Pair pair : row.pairs) {
         const Node other = graph.opponent[pair];
         if (parent[row.node] == other) {
-          multiplier_[row.node] += (*hessian.coupling)[pair];
+          multiplier_[row.node] += hessian.coupling[pair];
         } else if (parent[other] == row.node) {
-          multiplier_[other] += (*hessian.coupling)[pair];
+          multiplier_[other] += hessian.coupling[pair];
         }
       }
     });

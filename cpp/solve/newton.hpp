@@ -23,14 +23,6 @@ class Newton {
         solver_(regression_.hessian, team),
         step_(regression_.descent.size(), team) {}
 
-  /// `pair_scratch` is room for one number a pair, which `minimise` overwrites.
-  Newton(const Schedule& schedule, Column<Real>& pair_scratch, const Team& team)
-      : schedule_(&schedule),
-        team_(team),
-        regression_(schedule.graph, pair_scratch, team),
-        solver_(regression_.hessian, team),
-        step_(regression_.descent.size(), team) {}
-
   Problem& problem() { return regression_; }
   [[nodiscard]] const Problem& problem() const { return regression_; }
   [[nodiscard]] const Hessian<Real>& hessian() const { return regression_.hessian; }
@@ -42,6 +34,9 @@ class Newton {
       centre(objective, x);
     }
     Outcome<Real> outcome{.passes = 1};
+    if constexpr (Solver::kIsHessian) {
+      regression_.hessian.keep_brief(!solver_.uses_forest() && regression_.suits_brief(objective));
+    }
     Real largest = regression_.linearise(objective, x);
     if constexpr (kCentred) {
       solver_.amplification = least_amplification(objective);
@@ -54,6 +49,10 @@ class Newton {
         floor_by_net = balance(objective);
       }
       const ResidualSize<Real> size = solver_.begin(regression_.descent);
+      if (gives_up_brief(size, outcome.steps)) {
+        regression_.linearise(objective, x);
+        continue;
+      }
       const Real noise = 4 * kEpsilon<Real> * (largest + splat<Real>(Loss::kQuadratic ? 0 : 1));
       const Mask<Real> active = judge(objective, size, last_move, noise, tolerance, outcome);
       if (!any(active) || outcome.steps == kMostSteps) {
@@ -92,9 +91,41 @@ class Newton {
   /// With one ridge for all, the mean rating at the minimum is known beforehand.
   static constexpr bool kCentred = requires(const Layout& layout) { layout.groups(); };
 
-  /// The error that an exactly solved step of this length leaves: its square, or its rounding.
-  static Real left_undone(Real move) {
-    return Loss::kQuadratic ? move * 100 * kEpsilon<Real> : move * move;
+  [[nodiscard]] bool is_brief() const {
+    if constexpr (Solver::kIsHessian) {
+      return hessian().is_brief();
+    }
+    return false;
+  }
+
+  /// Brief couplings need a fit that is well conditioned, and well within a float's range.
+  bool gives_up_brief(const ResidualSize<Real>& size, int steps) {
+    constexpr int kMostBriefSteps = 12;
+    bool is_fine = steps < kMostBriefSteps;
+    if constexpr (Scalar<Real>) {
+      const auto in_range = [](double value) { return value > 1e-20 && value < 1e20; };
+      is_fine = is_fine && solver_.amplification < 10'000 && in_range(size.energy) && in_range(size.largest);
+    }
+    if constexpr (Solver::kIsHessian) {
+      if (is_brief() && !is_fine) {
+        regression_.hessian.keep_brief(false);
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /// The share of a step that rounding may have spoilt.
+  [[nodiscard]] Real rounding() const {
+    if (!is_brief()) {
+      return splat<Real>(100 * kEpsilon<Real>);
+    }
+    return Scalar<Real> ? solver_.amplification * splat<Real>(3e-7) : splat<Real>(1e-3);
+  }
+
+  /// The error that an exactly solved step of this length leaves.
+  [[nodiscard]] Real left_undone(Real move) const {
+    return move * (Loss::kQuadratic ? rounding() : rounding() + move);
   }
 
   /// Marks the lanes that have converged or diverged, and returns the rest.
@@ -118,6 +149,7 @@ class Newton {
     if constexpr (Solver::kIsHessian) {
       if (is_plain && solved.iterations == kIterationsBeforeForest) {
         solver_.use_forest(schedule_->forest());
+        regression_.hessian.keep_brief(false);
       }
     }
     return solved;
@@ -133,8 +165,8 @@ class Newton {
   }
 
   /// A step need be no more exact than the quadratic model that it minimises.
-  [[nodiscard]] static Real reduction(Real distance) {
-    const double tightest = Scalar<Real> ? 1e-12 : 1e-4;
+  [[nodiscard]] Real reduction(Real distance) const {
+    const double tightest = Scalar<Real> ? (is_brief() ? 1e-6 : 1e-12) : 1e-4;
     return Loss::kQuadratic ? splat<Real>(tightest) : clamp(distance, 1e-3, 0.2);
   }
 

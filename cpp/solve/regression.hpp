@@ -8,6 +8,7 @@
 // The term in `lead` is linear, so it is kept as one number for each unknown.
 #pragma once
 
+#include "core/schedule.hpp"
 #include "solve/hessian.hpp"
 #include "solve/losses.hpp"
 
@@ -28,12 +29,12 @@ struct Objective {
 template <class Real, class Loss>
 class Regression {
  public:
-  Regression(const Graph& graph, Column<Real>& pair_scratch, const Team& team)
-      : hessian(graph, pair_scratch, team),
+  Regression(const Schedule& schedule, const Team& team)
+      : hessian(schedule.graph, team),
         descent(hessian.diagonal.size(), team),
         team_(team),
         lifted_(descent.size(), team),
-        slope_(graph.covariates.empty() ? 0 : graph.pairs(), team),
+        slope_(schedule.graph.covariates.empty() ? 0 : schedule.graph.pairs(), team),
         curvature_(slope_.size(), team) {}
 
   Hessian<Real> hessian;
@@ -55,9 +56,17 @@ class Regression {
     return largest;
   }
 
+  /// Brief couplings pay where memory is the limit. They would cost least squares in lanes a
+  /// further step, and `flattest` needs them whole.
+  [[nodiscard]] bool suits_brief(const Objective<Real>& objective) const {
+    constexpr std::size_t kNodesInCache = 30'000;
+    const bool pays = Scalar<Real> ? hessian.nodes() > kNodesInCache : !Loss::kQuadratic;
+    return pays && hessian.graph->covariates.empty() && (Loss::kQuadratic || all(objective.ridge > 0));
+  }
+
   /// The largest ratio of a pair's weight to its curvature.
   [[nodiscard]] Real flattest(const Objective<Real>& objective) const {
-    const Column<Real>& coupling = *hessian.coupling;
+    const Column<Real>& coupling = hessian.coupling;
     const auto totals =
         total_packs<Real, 0>(team_, coupling.packs(), [&](std::size_t k, auto& seen) {
           seen.peak = max(seen.peak, ratio(objective.weight->pack(k), -coupling.pack(k)));
@@ -119,6 +128,24 @@ class Regression {
   template <bool kHome, bool kSprings, class DerivativesOf>
   void add_pairs(const Objective<Real>& objective, const Column<Real>& x,
                  const DerivativesOf& derivatives_of) {
+    if (hessian.is_brief()) {
+      add_pairs_to<kHome, kSprings>(hessian.brief_coupling.data(), objective, x, derivatives_of);
+    } else {
+      add_pairs_to<kHome, kSprings>(hessian.coupling.data(), objective, x, derivatives_of);
+    }
+  }
+
+  template <bool kHome, bool kSprings, class Coupling, class DerivativesOf>
+  void add_pairs_to(Coupling* coupling, const Objective<Real>& objective, const Column<Real>& x,
+                 const DerivativesOf& derivatives_of) {
+    constexpr bool kBrief = !std::is_same_v<Coupling, Real>;
+    // Brief lanes are so rough that the diagonal must be the sum of what the couplings will hold.
+    constexpr auto kAsStored = [](Real value) {
+      if constexpr (kBrief && !Scalar<Real>) {
+        return rounded(value);
+      }
+      return value;
+    };
     const Graph& graph = *hessian.graph;
     const std::array sides{splat<Real>(-1), Real{}, splat<Real>(1)};
     const Real* const side = sides.data();
@@ -129,7 +156,6 @@ class Regression {
     const Real* const spring = objective.spring != nullptr ? objective.spring->data() : nullptr;
     Real* const downhill = descent.data();
     Real* const diagonal = hessian.diagonal.data();
-    Real* const coupling = hessian.coupling->data();
     // Without a home term, what is added to its border is zero, and may go anywhere.
     Real* const border = graph.has_home ? hessian.borders[0].data() : diagonal;
 
@@ -143,7 +169,7 @@ class Regression {
         const auto venue = static_cast<std::size_t>(kHome ? home[pair] + 1 : 1);
         const auto [mean, variance] = derivatives_of(row.node, pair, other, venue);
         Real slope = weight[pair] * mean;
-        Real curvature = weight[pair] * variance;
+        Real curvature = kAsStored(weight[pair] * variance);
         if constexpr (kHome) {
           const Real cross = curvature * side[venue];
           for_home.sum[0] += slope * side[venue];
@@ -153,13 +179,17 @@ class Regression {
         }
         if (kSprings && spring != nullptr) {
           slope += spring[pair] * (rating[row.node] - rating[other]);
-          curvature += spring[pair];
+          curvature = kAsStored(curvature + spring[pair]);
         }
         own_slope += slope;
         own_curvature += curvature;
         downhill[other] += slope;
         diagonal[other] += curvature;
-        coupling[pair] = -curvature;
+        if constexpr (kBrief) {
+          coupling[pair] = shorten(-curvature);
+        } else {
+          coupling[pair] = -curvature;
+        }
       }
       downhill[row.node] -= own_slope;
       diagonal[row.node] += own_curvature;
