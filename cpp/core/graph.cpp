@@ -9,6 +9,8 @@
 #include <tuple>
 #include <utility>
 
+#include "core/blocks.hpp"
+
 namespace formbook {
 namespace {
 
@@ -56,69 +58,6 @@ std::vector<std::uint32_t> count(std::size_t games, std::size_t size, const Team
   return std::move(tables[0]);
 }
 
-/// Competitors are ranked by activity and dealt in turn into a power of two of blocks.
-struct Blocks {
-  std::uint32_t count;
-  std::uint32_t shift;
-  std::uint32_t ranks;
-
-  Blocks(std::size_t fixtures, std::size_t nodes)
-      : count(choose(fixtures, nodes)),
-        shift(static_cast<std::uint32_t>(std::countr_zero(count))),
-        ranks(static_cast<std::uint32_t>(nodes)) {}
-
-  /// More blocks give more parallel tiles and smaller working sets, but shorter rows.
-  static std::uint32_t choose(std::size_t fixtures, std::size_t nodes) {
-    if (fixtures < 200'000) {
-      return 1;
-    }
-    const std::size_t wanted = std::min(fixtures / 500'000, fixtures / nodes / 2);
-    return static_cast<std::uint32_t>(std::bit_floor(std::clamp<std::size_t>(wanted, 4, 64)));
-  }
-
-  [[nodiscard]] std::uint32_t of(std::uint32_t rank) const { return rank & (count - 1); }
-  [[nodiscard]] Node first_node(std::uint32_t block) const {
-    return (block * (ranks >> shift)) + std::min(block, of(ranks));
-  }
-  [[nodiscard]] Node node(std::uint32_t rank) const {
-    return first_node(of(rank)) + (rank >> shift);
-  }
-  [[nodiscard]] std::uint32_t largest() const { return (ranks >> shift) + 1; }
-
-  /// Each tile's two blocks, round by round.
-  [[nodiscard]] std::vector<std::array<std::uint32_t, 2>> tiles() const {
-    std::vector<std::array<std::uint32_t, 2>> found;
-    for (std::uint32_t round = 0; round < count; ++round) {
-      for (std::uint32_t p = 0; p < count; ++p) {
-        if (const std::uint32_t q = p ^ round; p <= q) {
-          found.push_back({p, q});
-        }
-      }
-    }
-    return found;
-  }
-
-  /// A node's *seat* is its number within a tile. The higher block's seats follow the lower's.
-  [[nodiscard]] std::uint32_t seat(std::uint32_t rank, std::uint32_t other_rank) const {
-    return (rank >> shift) + (largest() * static_cast<std::uint32_t>(of(rank) > of(other_rank)));
-  }
-};
-
-/// The way back from a tile's seats to nodes.
-struct Seating {
-  std::uint32_t in_block, seats;
-  std::array<Node, 2> offset;
-
-  Seating(const Blocks& blocks, std::array<std::uint32_t, 2> tile)
-      : in_block(blocks.largest()),
-        seats(tile[0] == tile[1] ? in_block : 2 * in_block),
-        offset{blocks.first_node(tile[0]), blocks.first_node(tile[1]) - in_block} {}
-
-  [[nodiscard]] Node node(std::uint32_t seat) const {
-    return seat + (seat < in_block ? offset[0] : offset[1]);
-  }
-};
-
 /// What a row holds of one fixture.
 struct Entry {
   Source source;
@@ -128,75 +67,81 @@ struct Entry {
   [[nodiscard]] std::uint32_t venue() const { return target & 3U; }
 };
 
-/// A fixture as seen from its less active side.
+/// A fixture as seen from its less active side. Sides are seats.
 struct Meeting {
   std::uint32_t row;
   Entry entry;
 };
 
-/// Calls visit(meeting) for some fixtures, with ranks for sides. Who is the less active is a
-/// toss-up, so nothing branches.
-template <class Visit>
+/// Turns some fixtures into meetings, and calls put(meeting, both) for each.
+///
+/// It takes a batch at a time in separate loops, so that the look-ups wait for memory together and
+/// the arithmetic is done in vectors. Who is the less active is a toss-up, so nothing branches.
+template <class Put>
 void for_meetings(const Games& fixtures, std::size_t first, std::size_t last,
-                  const std::uint32_t* rank_of, const Visit visit) {
-  const auto [side_a, side_b, homes] = std::tuple(fixtures.a, fixtures.b, fixtures.home);
-  for (std::size_t g = first; g < last; ++g) {
-    const std::uint32_t a = rank_of[side_a[g]];
-    const std::uint32_t b = rank_of[side_b[g]];
-    const std::uint32_t mirrored = (a - b) >> 31U;
-    const int home = homes.empty() ? 0 : homes[g] * (1 - (2 * static_cast<int>(mirrored)));
-    const std::uint32_t row = a ^ ((a ^ b) * mirrored);
-    visit(Meeting{.row = row,
-                  .entry = {.source = {(2 * static_cast<std::uint32_t>(g)) + mirrored},
-                            .target = (4 * (a ^ b ^ row)) + static_cast<std::uint32_t>(home + 1)}});
+                  const std::uint32_t* rank_of, const Blocks blocks, const Put put) {
+  constexpr std::uint32_t kBatch = 256;
+  std::array<std::uint32_t, kBatch> a{}, b{}, row{}, source{}, target{};
+  std::array<std::int32_t, kBatch> home{};
+  for (; first < last; first += kBatch) {
+    const std::size_t size = std::min<std::size_t>(kBatch, last - first);
+    for (std::size_t i = 0; i < size; ++i) {
+      a[i] = rank_of[fixtures.a[first + i]];
+      b[i] = rank_of[fixtures.b[first + i]];
+    }
+    if (!fixtures.home.empty()) {
+      std::copy_n(&fixtures.home[first], size, home.begin());
+    }
+    for (std::uint32_t i = 0; i < size; ++i) {
+      const std::uint32_t mirrored = (a[i] - b[i]) >> 31U;
+      const std::uint32_t swap = (a[i] ^ b[i]) & -mirrored;
+      const std::uint32_t own = a[i] ^ swap;
+      const std::uint32_t other = b[i] ^ swap;
+      const std::uint32_t venue = (static_cast<std::uint32_t>(home[i]) ^ -mirrored) + mirrored + 1;
+      row[i] = blocks.seat(own, other);
+      source[i] = (2 * (static_cast<std::uint32_t>(first) + i)) + mirrored;
+      target[i] = (4 * blocks.seat(other, own)) + venue;
+      a[i] = blocks.both(own, other);
+    }
+    for (std::size_t i = 0; i < size; ++i) {
+      put(Meeting{.row = row[i], .entry = {.source = {source[i]}, .target = target[i]}}, a[i]);
+    }
   }
 }
 
-/// A stable counting sort of the fixtures by tile, with seats for sides. Returns where each tile
-/// starts, and the end.
-std::vector<std::uint32_t> sort_by_tile(const Games& fixtures,
-                                        std::span<const std::uint32_t> rank_of, const Blocks blocks,
-                                        const Team& team, std::span<Meeting> sorted) {
+/// A stable counting sort of the fixtures by tile. Returns where each tile starts, and the end.
+std::vector<std::uint32_t> sort_by_tile(const Games& fixtures, const std::uint32_t* rank_of,
+                                        const Blocks blocks, const Team& team, Meeting* sorted) {
   const std::size_t size = fixtures.size();
   if (blocks.count == 1) {
-    for_meetings(fixtures, 0, size, rank_of.data(), [to = sorted.data()](Meeting meeting) {
-      to[meeting.entry.source.fixture()] = meeting;
+    for_meetings(fixtures, 0, size, rank_of, blocks, [sorted](Meeting meeting, std::uint32_t) {
+      sorted[meeting.entry.source.fixture()] = meeting;
     });
     return {0, static_cast<std::uint32_t>(size)};
   }
-  const auto tiles = blocks.tiles();
-  std::vector<std::uint32_t> table(std::size_t{blocks.count} * blocks.count);
-  for (std::uint32_t tile = 0; const auto [p, q] : tiles) {
-    table[(p * blocks.count) + q] = table[(q * blocks.count) + p] = tile++;
-  }
-  std::vector<std::vector<std::uint32_t>> next(slice_count(size, kGamesInSlice, 4 * team.size()));
-  const auto with_counters = [&](const auto& visit) {
-    team.for_slices(size, next.size(), [&](std::size_t part, std::size_t first, std::size_t last) {
-      // Counters that lay side by side would share a cache line between threads.
-      std::vector<std::uint32_t> counters = next[part];
-      counters.resize(tiles.size() + 16);
-      for_meetings(fixtures, first, last, rank_of.data(),
-                   [=, tile_of = table.data(), counter = counters.data()](Meeting meeting) {
-                     visit(meeting, counter[tile_of[(blocks.of(meeting.row) << blocks.shift) +
-                                                    blocks.of(meeting.entry.column())]]);
-                   });
-      next[part] = counters;
-    });
-  };
-  with_counters([](Meeting, std::uint32_t& seen) { ++seen; });
+  // By slice of the fixtures, and by `both`: how many there are, and then where the next goes.
+  std::vector<std::vector<std::uint32_t>> next(slice_count(size, kGamesInSlice, 64));
+  team.for_slices(size, next.size(), [&](std::size_t part, std::size_t first, std::size_t last) {
+    // Counters that lay side by side would share a cache line between threads.
+    next[part].resize((std::size_t{blocks.count} * blocks.count) + 16);
+    const auto [a, b, seen, own] = std::tuple(fixtures.a, fixtures.b, next[part].data(), blocks);
+    for (std::size_t g = first; g < last; ++g) {
+      ++seen[own.both(rank_of[a[g]], rank_of[b[g]])];
+    }
+  });
   std::vector<std::uint32_t> starts{0};
-  for (std::size_t tile = 0; tile < tiles.size(); ++tile) {
+  for (const auto [p, q] : blocks.tiles()) {
     std::uint32_t at = starts.back();
     for (auto& slice : next) {
-      at += std::exchange(slice[tile], at);
+      at += std::exchange(slice[blocks.both(p, q)], at);
     }
     starts.push_back(at);
   }
-  with_counters([=](Meeting meeting, std::uint32_t& at) {
-    const auto [row, entry] = meeting;
-    sorted[at++] = {.row = blocks.seat(row, entry.column()),
-                    .entry = {.source = entry.source,
-                              .target = (4 * blocks.seat(entry.column(), row)) + entry.venue()}};
+  team.for_slices(size, next.size(), [&](std::size_t part, std::size_t first, std::size_t last) {
+    for_meetings(fixtures, first, last, rank_of, blocks,
+                 [sorted, at = next[part].data()](Meeting meeting, std::uint32_t both) {
+                   sorted[at[both]++] = meeting;
+                 });
   });
   return starts;
 }
@@ -226,18 +171,17 @@ void merge_into_rows(std::span<Meeting> meetings, const Seating seating, bool ke
   Pair pairs = 0;
   for (std::uint32_t at = 0, row = 0; const std::uint32_t seat : row_order) {
     const Pair row_start = keep_apart ? std::numeric_limits<Pair>::max() : pairs;
-    const Node node = seating.node(seat);
     for (const std::uint32_t end = next[seat]; at < end; ++at) {
       const Entry entry = sorted[at];
       Pair& after = latest[(entry.venue() * seating.seats) + entry.column()];
       // Repeats are unpredictable, so an entry is written as both, and kept as one.
       meetings[pairs].entry = entry;
-      repeats[at - pairs] = {.source = entry.source, .node = node, .pair = after - 1};
+      repeats[at - pairs] = {.source = entry.source, .pair = after - 1};
       const Pair is_new = static_cast<Pair>(after <= row_start);
       pairs += is_new;
       after = std::max(after, pairs * is_new);
     }
-    tile.rows[row++] = {.node = node, .end = pairs};
+    tile.rows[row++] = {.node = seating.node(seat), .end = pairs};
   }
   tile.repeats = Buffer<Repeat>(meetings.size() - pairs);
   std::copy_n(repeats.data(), tile.repeats.size(), tile.repeats.data());
@@ -246,10 +190,7 @@ void merge_into_rows(std::span<Meeting> meetings, const Seating seating, bool ke
 }  // namespace
 
 Graph::Graph(const Games& games, const Team& team) {
-  const Cells dense{.competitors = games.competitors,
-                    .venues = games.home.empty() ? 1U : 3U,
-                    .slices = 0,
-                    .used = {}};
+  const Cells dense{.competitors = games.competitors, .venues = games.home.empty() ? 1U : 3U};
   if (4 * dense.size() > games.size() || !games.covariates.empty()) {
     games_played =
         count(games.size(), games.competitors, team, [&](std::size_t g, std::uint32_t* played) {
@@ -268,28 +209,20 @@ Graph::Graph(const Games& games, const Team& team) {
   const auto in_cell =
       count(games.size(), cells.size(), team,
             [&](std::size_t g, std::uint32_t* seen) { ++seen[dense.of(games, g)]; });
-  std::vector<std::int32_t> a;
-  std::vector<std::int32_t> b;
-  std::vector<std::int8_t> venue;
   games_played.resize(games.competitors);
   for (std::uint32_t cell = 0; cell < in_cell.size(); ++cell) {
     if (in_cell[cell] > 0) {
       const std::size_t meeting = cell / cells.venues;
       cells.used.push_back(cell);
-      a.push_back(static_cast<std::int32_t>(meeting / games.competitors));
-      b.push_back(static_cast<std::int32_t>(meeting % games.competitors));
-      venue.push_back(
+      cells.a.push_back(static_cast<std::int32_t>(meeting / games.competitors));
+      cells.b.push_back(static_cast<std::int32_t>(meeting % games.competitors));
+      cells.home.push_back(
           static_cast<std::int8_t>(cells.venues == 1 ? 0 : static_cast<int>(cell % 3) - 1));
       games_played[meeting / games.competitors] += in_cell[cell];
       games_played[meeting % games.competitors] += in_cell[cell];
     }
   }
-  Games fixtures;
-  fixtures.competitors = games.competitors;
-  fixtures.a = a;
-  fixtures.b = b;
-  fixtures.home = venue;
-  lay_out(fixtures, team);
+  lay_out(cells.fixtures(), team);
 }
 
 void Graph::lay_out(const Games& fixtures, const Team& team) {
@@ -305,7 +238,8 @@ void Graph::lay_out(const Games& fixtures, const Team& team) {
   }
 
   Buffer<Meeting> meetings(fixtures.size());
-  const std::vector<std::uint32_t> starts = sort_by_tile(fixtures, rank_of, blocks, team, meetings);
+  const std::vector<std::uint32_t> starts =
+      sort_by_tile(fixtures, rank_of.data(), blocks, team, meetings.data());
   const auto blocks_of = blocks.tiles();
   tiles.resize(blocks_of.size());
   team.for_each(tiles.size(), [&](std::size_t t) {
@@ -319,7 +253,8 @@ void Graph::lay_out(const Games& fixtures, const Team& team) {
     pair_count += tile.pairs();
   }
   source = Buffer<Source>(pair_count);
-  opponent = Buffer<Node>(pair_count);
+  opponent = Buffer<Node>(pair_count + kLookAhead);
+  std::fill_n(opponent.data() + pair_count, kLookAhead, Node{0});
   home = Buffer<std::int8_t>(pair_count);
   team.for_each(tiles.size(), [&](std::size_t t) {
     const Seating seating(blocks, blocks_of[t]);

@@ -22,6 +22,9 @@ namespace formbook {
 using Node = std::uint32_t;
 using Pair = std::uint32_t;
 
+/// A pass may read the opponent of so many pairs ahead, to ask for its memory in good time.
+inline constexpr Pair kLookAhead = 24;
+
 struct Row {
   Node node;
   std::ranges::iota_view<Pair, Pair> pairs;
@@ -33,7 +36,6 @@ struct Source {
   std::uint32_t code;  ///< Twice the fixture, plus one if the pair's row is side b.
 
   [[nodiscard]] std::size_t fixture() const { return code >> 1U; }
-  [[nodiscard]] bool is_mirrored() const { return (code & 1U) != 0; }
   /// Turns side a's view into the row's.
   [[nodiscard]] int sign() const { return 1 - (2 * static_cast<int>(code & 1U)); }
 };
@@ -41,7 +43,6 @@ struct Source {
 /// A fixture that is not its pair's first.
 struct Repeat {
   Source source;
-  Node node;  ///< The pair's row.
   Pair pair;  ///< Counted from the tile's first.
 };
 
@@ -92,8 +93,19 @@ struct Tile {
 struct Cells {
   std::size_t competitors = 0;
   std::size_t venues = 0;
-  std::size_t slices = 0;           ///< Each slice of the games fills a table of its own.
-  std::vector<std::uint32_t> used;  ///< By fixture: its cell.
+  std::size_t slices = 0;              ///< Each slice of the games fills a table of its own.
+  std::vector<std::uint32_t> used{};   ///< By fixture: its cell.
+  std::vector<std::int32_t> a{}, b{};  ///< By fixture.
+  std::vector<std::int8_t> home{};
+
+  [[nodiscard]] Games fixtures() const {
+    Games view;
+    view.competitors = competitors;
+    view.a = a;
+    view.b = b;
+    view.home = home;
+    return view;
+  }
 
   [[nodiscard]] std::size_t size() const { return competitors * competitors * venues; }
   [[nodiscard]] std::size_t of(const Games& games, std::size_t g) const {
@@ -117,7 +129,7 @@ class Graph {
   std::vector<Tile> tiles;  ///< Round by round.
   Cells cells;              ///< Of size 0 unless they pay.
 
-  [[nodiscard]] std::size_t pairs() const { return opponent.size(); }
+  [[nodiscard]] std::size_t pairs() const { return source.size(); }
   /// The unknowns are a rating for each node, a home term if there is one, and the covariates'.
   [[nodiscard]] std::size_t unknown_of_covariate(std::size_t c) const {
     return nodes + (has_home ? 1 : 0) + c;
@@ -133,14 +145,8 @@ class Graph {
   /// The same, and adds up what visit(row) returns.
   template <class Sum, class Visit>
   Sum sum_rows(const Team& team, const Visit& visit) const {
-    return sum_tiles<Sum>(team, [&](const Tile& tile) { return tile.sum_rows<Sum>(visit); });
-  }
-
-  /// Adds up what visit(tile) returns. It may write to the tile's nodes and pairs.
-  template <class Sum, class Visit>
-  Sum sum_tiles(const Team& team, const Visit& visit) const {
     std::vector<Sum> parts(tiles.size());
-    for_tiles(team, [&](std::size_t tile) { parts[tile] = visit(tiles[tile]); });
+    for_tiles(team, [&](std::size_t tile) { parts[tile] = tiles[tile].sum_rows<Sum>(visit); });
     return add_up(parts);
   }
 

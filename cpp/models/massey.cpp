@@ -68,6 +68,19 @@ class Massey {
     return weight_.empty() ? ones_below<Real>(outcomes_.size(), k) : weight_.pack(k);
   }
 
+  /// Asks for the sides of a later pack's games, which in a large league are far from the cache.
+  template <class Side>
+  static void prefetch_sides(const Games& games, std::size_t k, const Side* side) {
+    constexpr std::size_t kAhead = 64;
+    const std::size_t first = (k * kItemsInPack<Real>)+kAhead;
+    if (games.competitors > 100'000 && first + kItemsInPack<Real> <= games.size()) {
+      for (std::size_t g = first; g < first + kItemsInPack<Real>; ++g) {
+        __builtin_prefetch(&side[games.a[g]]);
+        __builtin_prefetch(&side[games.b[g]]);
+      }
+    }
+  }
+
   void make_room(Column<Real>& column) const {
     if (column.empty()) {
       column = Column<Real>(training_->games().size(), kUnset);
@@ -103,6 +116,7 @@ class Massey {
     return total_packs<Real, 4>(
                training_->team, by_game_.packs(),
                [&, side = sides.data()](std::size_t k, auto& seen) {
+                 prefetch_sides(games, k, side);
                  const auto weight_a =
                      of_games(k, [&](std::size_t g) { return side[games.a[g]].weight; });
                  const auto weight_b =
@@ -174,7 +188,8 @@ class Massey {
     const Real linear = 4 * ratio(agreement, spread);
     const Real bent = splat<Real>(std::numbers::pi / 8) * linear * linear * spread / weight;
     const Real guess = linear / sqrt(max(1 - bent, splat<Real>(0.1)));
-    const Real slope = find_root(guess * typical > splat<Real>(0.01) ? guess : 2 / typical, 0, halley_step, Order::kHalley);
+    const Real slope = find_root(guess * typical > splat<Real>(0.01) ? guess : 2 / typical, 0,
+                                 halley_step, Order::kHalley);
     by_game_ = {};
     return slope;
   }

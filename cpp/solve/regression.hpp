@@ -137,7 +137,7 @@ class Regression {
 
   template <bool kHome, bool kSprings, class Coupling, class DerivativesOf>
   void add_pairs_to(Coupling* coupling, const Objective<Real>& objective, const Column<Real>& x,
-                 const DerivativesOf& derivatives_of) {
+                    const DerivativesOf& derivatives_of) {
     constexpr bool kBrief = !std::is_same_v<Coupling, Real>;
     // Brief lanes are so rough that the diagonal must be the sum of what the couplings will hold.
     constexpr auto kAsStored = [](Real value) {
@@ -154,6 +154,7 @@ class Regression {
     const Real* const rating = x.data();
     const Real* const weight = objective.weight->data();
     const Real* const spring = objective.spring != nullptr ? objective.spring->data() : nullptr;
+    const Real* const lifted = lifted_.data();
     Real* const downhill = descent.data();
     Real* const diagonal = hessian.diagonal.data();
     // Without a home term, what is added to its border is zero, and may go anywhere.
@@ -165,6 +166,12 @@ class Regression {
       Real own_border{};
       Totals<Real, 2> for_home;
       for (const Pair pair : row.pairs) {
+        if constexpr (kBrief && Scalar<Real>) {  // The graph is large.
+          const Node later = opponent[pair + kLookAhead];
+          __builtin_prefetch(&lifted[later]);
+          __builtin_prefetch(&downhill[later]);
+          __builtin_prefetch(&diagonal[later]);
+        }
         const Node other = opponent[pair];
         const auto venue = static_cast<std::size_t>(kHome ? home[pair] + 1 : 1);
         const auto [mean, variance] = derivatives_of(row.node, pair, other, venue);
