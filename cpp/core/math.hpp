@@ -131,7 +131,7 @@ inline double exp(double x) {
 
 /// exp(x) = 2^n exp(rest), with |rest| <= ln(2) / 2.
 template <Vector V>
-V exp(V x) {
+[[gnu::always_inline]] inline V exp(V x) {
   constexpr std::size_t kTerms = std::is_same_v<V, Lanes> ? 8 : 14;
   x = clamp(x, -kExpLimit<V>, kExpLimit<V>);
   const V rounded = x * splat<V>(std::numbers::log2e) + series::kRounder<V>;
@@ -147,7 +147,7 @@ inline double log(double x) { return std::log(x); }
 
 /// log(2^n m) = n ln(2) + 2 atanh((m - 1) / (m + 1)), with m near 1. x must be positive and normal.
 template <Vector V>
-V log(V x) {
+[[gnu::always_inline]] inline V log(V x) {
   constexpr std::size_t kTerms = std::is_same_v<V, Lanes> ? 5 : 11;
   const auto bits = std::bit_cast<Mask<V>>(x);
   const auto lowest = std::bit_cast<Mask<V>>(splat<V>(std::numbers::sqrt2 / 2));

@@ -4,12 +4,29 @@
 //     B_i = (sum of w s_opponent + k_opp m_opp) / (W_i + k_opp)       the mean opposition
 //     logit s_i = logit A_i + logit B_i
 //
-// The unknowns are the logits, and all are iterated together.
+// All are iterated together, by moves in their logits.
 #include "models/batch.hpp"
 #include "solve/anderson.hpp"
 
 namespace formbook::FORMBOOK_ISA {
 namespace {
+
+/// Turns ratios of odds into moves of their logit, and back.
+template <class Real>
+struct Logits {
+  static constexpr double kLongestMove = 30;
+  static Doubles move(Doubles to, Doubles from) { return log(to / from); }
+  static std::array<Doubles, 2> ratio(Doubles move) { return {exp(move), splat<Doubles>(1)}; }
+};
+
+/// Lanes take 2 (r - 1) / (r + 1) for log r. That has the same fixed point at a third of the cost,
+/// but copes less well with the hardest fits, which are then redone in double.
+template <>
+struct Logits<Lanes> {
+  static constexpr double kLongestMove = 1.8;  // A move of 2 would make the odds infinite.
+  static Lanes move(Lanes to, Lanes from) { return 2 * (to - from) / (to + from); }
+  static std::array<Lanes, 2> ratio(Lanes move) { return {2 + move, 2 - move}; }
+};
 
 template <class Real>
 class Ferreira {
@@ -17,37 +34,49 @@ class Ferreira {
   explicit Ferreira(Training<Real>& training)
       : training_(&training),
         anderson_(training.graph().unknowns(), training.team),
-        weight_(training.graph().unknowns(), training.team),
-        score_logit_(weight_.size(), training.team),
-        strength_(weight_.size(), training.team),
-        opposition_(weight_.size(), training.team) {}
+        weight_(training.graph().unknowns(), kUnset),
+        score_odds_(weight_.size(), kUnset),
+        odds_(weight_.size(), kUnset),
+        strength_(weight_.size(), kUnset),
+        opposition_(weight_.size(), kUnset) {}
 
   Outcome<Real> fit(const Settings<Real>& settings, Column<Real>& x) {
     const Team& team = training_->team;
     training_->gather_results(settings);
     training_->total_weights(weight_);
+    const Pack<Real> k_opp = packed(settings["k_opp"]);
+    const Pack<Real> imagined = k_opp * packed(settings["m_opp"]);
+    const auto move = [=, odds = &odds_.pack(0), strength = &strength_.pack(0),
+                       opposition = &opposition_.pack(0)](std::size_t k, Pack<Real> by) {
+      const auto [above, below] = Logits<Real>::ratio(by);
+      const Pack<Real> raised = odds[k] * above;
+      odds[k] = raised / below;
+      strength[k] = raised / (raised + below);
+      opposition[k] = imagined;
+    };
     team.for_items(x.packs(), [&, k_score = packed(settings["k_score"])](std::size_t k) {
       const Pack<Real> half = (weight_.pack(k) + k_score) / 2;
       const Pack<Real> lead = weight_.pack(k) > 0 ? training_->observed.pack(k) : Pack<Real>{};
-      score_logit_.pack(k) = log(max(half + lead, k_score / 2) / max(half - lead, k_score / 2));
+      score_odds_.pack(k) = max(half + lead, k_score / 2) / max(half - lead, k_score / 2);
+      odds_.pack(k) = exp(x.pack(k));
+      move(k, Pack<Real>{});
     });
-
-    const Pack<Real> k_opp = packed(settings["k_opp"]);
-    const Pack<Real> m_opp = packed(settings["m_opp"]);
-    const auto iterate = [&](const Column<Real>& logits) {
-      team.for_items(logits.packs(), [&](std::size_t k) {
-        strength_.pack(k) = sigmoid(clamp(logits.pack(k), -kSurest, kSurest));
-        opposition_.pack(k) = k_opp * m_opp;
-      });
-      add_neighbours(training_->graph(), team, items_of(training_->weight), items_of(strength_), items_of(opposition_));
-      return [&](std::size_t k) {
-        const Pack<Real> rest =
-            max(weight_.pack(k) + k_opp - opposition_.pack(k), k_opp * (1 - m_opp));
-        return score_logit_.pack(k) + log(opposition_.pack(k) / rest);
+    const auto residuals = [&] {
+      add_neighbours(training_->graph(), team, items_of(training_->weight), items_of(strength_),
+                     items_of(opposition_));
+      return [=, weight = &weight_.pack(0), opposition = &opposition_.pack(0),
+              score_odds = &score_odds_.pack(0), odds = &odds_.pack(0)](std::size_t k) {
+        const Pack<Real> wanted = score_odds[k] * opposition[k];
+        const Pack<Real> held = odds[k] * max(weight[k] + k_opp - opposition[k], k_opp - imagined);
+        return Logits<Real>::move(wanted, held);
       };
     };
     // The error is several times the last change, because the iteration contracts slowly.
-    return anderson_.solve(iterate, x, tolerance(settings, training_->graph()) / kErrorPerChange);
+    const Outcome<Real> outcome =
+        anderson_.solve(residuals, move, Logits<Real>::kLongestMove,
+                        tolerance(settings, training_->graph()) / kErrorPerChange);
+    team.for_items(x.packs(), [&](std::size_t k) { x.pack(k) = log(odds_.pack(k)); });
+    return outcome;
   }
 
   Link<Real> link(const Settings<Real>& settings, const Column<Real>& x) {
@@ -84,10 +113,11 @@ class Ferreira {
 
   Training<Real>* training_;
   Anderson<Real> anderson_;
-  Column<Real> weight_;       ///< W
-  Column<Real> score_logit_;  ///< logit A
-  Column<Real> strength_;     ///< s
-  Column<Real> opposition_;   ///< The numerator of B.
+  Column<Real> weight_;      ///< W
+  Column<Real> score_odds_;  ///< A / (1 - A)
+  Column<Real> odds_;        ///< s / (1 - s)
+  Column<Real> strength_;    ///< s
+  Column<Real> opposition_;  ///< The numerator of B.
 };
 
 }  // namespace

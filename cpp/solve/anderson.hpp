@@ -1,9 +1,13 @@
 // Solves x = G(x) by Anderson mixing (Walker and Ni, 2011).
 //
 // The next x is the mix of the last few images G(x) whose residuals G(x) - x best cancel. A lane
-// whose residual grows forgets its history, which leaves the plain step x = G(x).
+// whose residual is large or grows forgets its history, which leaves the plain step x = G(x).
+//
+// Reading the history takes most of the time. It holds only small changes, so lanes keep it
+// `Brief`.
 #pragma once
 
+#include "core/brief.hpp"
 #include "core/column.hpp"
 #include "solve/outcome.hpp"
 
@@ -12,24 +16,29 @@ namespace formbook::FORMBOOK_ISA {
 template <class Real>
 class Anderson {
  public:
-  Anderson(std::size_t size, const Team& team)
-      : team_(team), image_(size, team), residual_(size, team) {
+  Anderson(std::size_t size, const Team& team) : team_(team), residual_(pack_count<Real>(size)) {
     for (std::size_t slot = 0; slot < kDepth; ++slot) {
-      image_change_[slot] = Column<Real>(size, team);
-      residual_change_[slot] = Column<Real>(size, team);
+      image_change_[slot] = History(residual_.size());
+      residual_change_[slot] = History(residual_.size());
     }
   }
 
-  /// map(x) returns a function from a pack's index to that pack of G(x).
-  /// Stops where max |G(x) - x| <= tolerance.
-  template <class Map>
-  Outcome<Real> solve(const Map& map, Column<Real>& x, Real tolerance) {
+  /// x itself is the caller's. residuals() returns a function from a pack's index to that pack of
+  /// G(x) - x, and move(k, by) adds to a pack of x, never more than `longest`. It stops once no
+  /// residual is above the tolerance.
+  template <class Residuals, class Move>
+  Outcome<Real> solve(const Residuals& residuals, const Move& move, double longest,
+                      Real tolerance) {
+    team_.for_items(residual_.size(), [&](std::size_t k) {
+      residual_[k] = image_change_[0][k] = Brief<Pack<Real>>{};
+    });
     Outcome<Real> outcome;
     std::array<Mask<Real>, kDepth> remembered{};
     Real least_energy{};
     while (outcome.steps < kMostSteps) {
       const std::size_t slot = static_cast<std::size_t>(outcome.steps) % kDepth;
-      const Totals<Real, kSums> totals = record(map(x), x, slot);
+      const std::size_t filled = std::min(static_cast<std::size_t>(outcome.steps) + 1, kDepth);
+      const Totals<Real, kSums> totals = record(residuals(), slot, filled);
       const Real energy = totals.sum.back();
       outcome.passes = ++outcome.steps;
       outcome.error = totals.peak;
@@ -39,7 +48,8 @@ class Anderson {
       if (!any(active)) {
         break;
       }
-      const Mask<Real> improving = energy < 4 * least_energy;
+      const Mask<Real> improving =
+          energy < 4 * least_energy && totals.peak < splat<Real>(longest / 2);
       least_energy = improving ? min(energy, least_energy) : energy;
       std::array<Real, kDepth> overlap{};
       for (std::size_t other = 0; other < kDepth; ++other) {
@@ -47,34 +57,44 @@ class Anderson {
         overlap[other] = totals.sum[kDepth + other];
         remembered[other] = other == slot ? improving : remembered[other] && improving;
       }
-      mix(least_squares(overlap, remembered), active, x);
+      mix(least_squares(overlap, remembered), filled, (slot + 1) % kDepth,
+          active ? splat<Real>(longest) : Real{}, move);
     }
     return outcome;
   }
 
  private:
+  using History = Buffer<Brief<Pack<Real>>>;
+
   static constexpr std::size_t kDepth = 5;
   static constexpr std::size_t kSums = (2 * kDepth) + 1;
   static constexpr int kMostSteps =
       Scalar<Real> ? 20'000 : 300;  // Slow lanes are redone in double.
 
-  /// Stores the new image and residual, and their changes in `slot`. Returns the residual changes'
-  /// products with the new change, then with the residual, and last the residual's own square.
-  template <class ImageOf>
-  Totals<Real, kSums> record(const ImageOf& image_of, const Column<Real>& x, std::size_t slot) {
-    return total_packs<Real, kSums>(team_, x.packs(), [&](std::size_t k, auto& totals) {
-      const Pack<Real> image = image_of(k);
-      const Pack<Real> residual = image - x.pack(k);
-      const Pack<Real> change = residual - std::exchange(residual_.pack(k), residual);
-      residual_change_[slot].pack(k) = change;
-      image_change_[slot].pack(k) = image - std::exchange(image_.pack(k), image);
-      for (std::size_t other = 0; other < kDepth; ++other) {
-        totals.sum[other] += residual_change_[other].pack(k) * change;
-        totals.sum[kDepth + other] += residual_change_[other].pack(k) * residual;
-      }
-      totals.sum.back() += residual * residual;
-      totals.peak = max(totals.peak, abs(residual));
-    });
+  /// Stores the new residual, and the changes in `slot`. Returns the residual changes' products
+  /// with the new change, then with the residual, and last the residual's own square.
+  template <class ResidualOf>
+  Totals<Real, kSums> record(const ResidualOf& residual_of, std::size_t slot, std::size_t filled) {
+    return total_packs<Real, kSums>(
+        team_, residual_.size(),
+        [=, last = residual_.data(), image_change = image_change_[slot].data(),
+         newest = residual_change_[slot].data(),
+         changes = starts(residual_change_)](std::size_t k, auto& totals) {
+          const Pack<Real> residual = residual_of(k);
+          const Pack<Real> change = rounded(residual - lengthen(last[k]));
+          last[k] = shorten(residual);
+          newest[k] = shorten(change);
+          image_change[k] = shorten(lengthen(image_change[k]) + change);
+          for (std::size_t other = 0; other < kDepth; ++other) {
+            if (other < filled) {
+              const Pack<Real> earlier = other == slot ? change : lengthen(changes[other][k]);
+              totals.sum[other] += earlier * change;
+              totals.sum[kDepth + other] += earlier * residual;
+            }
+          }
+          totals.sum.back() += residual * residual;
+          totals.peak = max(totals.peak, abs(residual));
+        });
   }
 
   /// Solves the normal equations by elimination. Forgotten slots get the share 0.
@@ -103,22 +123,38 @@ class Anderson {
     return share;
   }
 
-  void mix(const std::array<Real, kDepth>& share, Mask<Real> active, Column<Real>& x) const {
-    const Mask<Pack<Real>> moves = packed(active ? splat<Real>(1) : Real{}) > 0;
-    team_.for_items(x.packs(), [&](std::size_t k) {
-      Pack<Real> mixed = image_.pack(k);
+  /// Moves x, and leaves the move in the `next` slot: G(x) changes by that, plus the residual's
+  /// change.
+  template <class Move>
+  void mix(const std::array<Real, kDepth>& shares, std::size_t filled, std::size_t next,
+           Real longest, const Move& move) {
+    std::array<Pack<Real>, kDepth> share{};
+    std::ranges::transform(shares, share.begin(), packed<Real>);
+    team_.for_items(residual_.size(), [=, most = packed(longest), residual = residual_.data(),
+                                       moved = image_change_[next].data(),
+                                       changes = starts(image_change_)](std::size_t k) {
+      Pack<Real> by = lengthen(residual[k]);
       for (std::size_t slot = 0; slot < kDepth; ++slot) {
-        mixed -= packed(share[slot]) * image_change_[slot].pack(k);
+        if (slot < filled) {
+          by -= share[slot] * lengthen(changes[slot][k]);
+        }
       }
-      x.pack(k) = moves ? mixed : x.pack(k);
+      by = min(max(by, -most), most);
+      moved[k] = shorten(by);
+      move(k, by);
     });
   }
 
+  static auto starts(const std::array<History, kDepth>& slots) {
+    std::array<const Brief<Pack<Real>>*, kDepth> first{};
+    std::ranges::transform(slots, first.begin(), [](const History& slot) { return slot.data(); });
+    return first;
+  }
+
   Team team_;
-  Column<Real> image_;
-  Column<Real> residual_;
-  std::array<Column<Real>, kDepth> image_change_;
-  std::array<Column<Real>, kDepth> residual_change_;
+  History residual_;
+  std::array<History, kDepth> image_change_;
+  std::array<History, kDepth> residual_change_;
   std::array<std::array<Real, kDepth>, kDepth> gram_{};
 };
 
