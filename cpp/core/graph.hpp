@@ -145,8 +145,14 @@ class Graph {
   /// The same, and adds up what visit(row) returns.
   template <class Sum, class Visit>
   Sum sum_rows(const Team& team, const Visit& visit) const {
+    return sum_tiles<Sum>(team, [&](const Tile& tile) { return tile.sum_rows<Sum>(visit); });
+  }
+
+  /// Adds up what visit(tile) returns. It may write to the tile's nodes and pairs.
+  template <class Sum, class Visit>
+  Sum sum_tiles(const Team& team, const Visit& visit) const {
     std::vector<Sum> parts(tiles.size());
-    for_tiles(team, [&](std::size_t tile) { parts[tile] = tiles[tile].sum_rows<Sum>(visit); });
+    for_tiles(team, [&](std::size_t tile) { parts[tile] = visit(tiles[tile]); });
     return add_up(parts);
   }
 

@@ -19,26 +19,28 @@ template <class Real>
 class TwoForests {
  public:
   TwoForests(const Schedule& schedule, const Team& team)
-      : coupling_(schedule.graph.pairs(), team),
-        half_(schedule.graph, coupling_, team),
+      : half_(schedule.graph, team),
         forests_{ForestPreconditioner<Real>(schedule.forest(), half_.unknowns(), team),
                  ForestPreconditioner<Real>(schedule.forest(), half_.unknowns(), team)},
         right_(half_.unknowns(), team),
-        solved_(half_.unknowns(), team) {}
+        solved_(half_.unknowns(), team) {
+    half_.keep_brief(false);
+  }
 
   void factorise(const Column<Real>& pairs, const LowLists<Real, 2>& nil_nil,
                  const Column<Real>& diagonal, const Team& team) {
     team.for_items(half_.nodes(), [&](std::size_t node) {
       half_.diagonal[node] = diagonal[2 * node] + diagonal[(2 * node) + 1];
     });
-    team.for_items(coupling_.size(), [&](std::size_t pair) {
-      coupling_[pair] = pairs[2 * pair] + pairs[(2 * pair) + 1];
+    Column<Real>& coupling = half_.coupling;
+    team.for_items(coupling.size(), [&](std::size_t pair) {
+      coupling[pair] = pairs[2 * pair] + pairs[(2 * pair) + 1];
     });
     for (const LowGames<Real, 2>& games : nil_nil | std::views::join) {
-      coupling_[games.goalless[0].slot / 2] += 2 * games.curvature;
+      coupling[games.goalless[0].slot / 2] += 2 * games.curvature;
     }
     for (ForestPreconditioner<Real>& forest : forests_) {
-      team.for_items(coupling_.packs(), [&](std::size_t k) { coupling_.pack(k) *= -1; });
+      team.for_items(coupling.packs(), [&](std::size_t k) { coupling.pack(k) *= -1; });
       forest.factorise(half_, team);
     }
   }
@@ -60,7 +62,6 @@ class TwoForests {
  private:
   static constexpr std::array<Element<Real>, 2> kSigns{1, -1};
 
-  Column<Real> coupling_;
   Hessian<Real> half_;
   std::array<ForestPreconditioner<Real>, 2> forests_;
   Column<Real> right_;
