@@ -87,17 +87,26 @@ class Poisson {
     const Recency<Real> recency(attacks_->schedule, settings, team_);
     GoalProblem<Real>& problem = newton_.problem();
     problem.low_scores.rho = warm ? x[home() + 1] : Real{};
-    const Real level = problem.gather(recency, settings["rho"]);
+    const auto [weight, mean_score] = problem.gather(recency, settings["rho"]);
+    const Real level = log(max(mean_score, splat<Real>(0.01)));
+    // With few games each, ratings hang on the ridge, and single precision may not feel it beside
+    // the goals. Such lanes are left to be redone in double.
+    const Mask<Real> is_delicate =
+        weight < splat<Real>(Scalar<Real> ? 0 : 2 * static_cast<double>(home())) &&
+        mean_score > 5 * objective.ridge;
+    if (all(is_delicate)) {
+      find_means();
+      return {};
+    }
     for (std::size_t i = 0; i < home(); ++i) {
       x[i] = warm ? x[i] : level / splat<Real>(i % 2 == 0 ? 2 : -2);
     }
     x[home()] = settings.value_or("home_advantage", warm ? x[home()] : Real{});
-    Outcome<Real> outcome = solve(objective, tolerance(settings, 2 * games().size()));
+    // An error in a rate moves a forecast further when scores are high.
+    const Real sharpness = Scalar<Real> ? splat<Real>(1) : sqrt(max(mean_score, splat<Real>(1)));
+    Outcome<Real> outcome = solve(objective, tolerance(settings, 2 * games().size()) / sharpness);
     x[home() + 1] = problem.low_scores.rho;
-    if (!Scalar<Real> && !recency.is_uniform()) {
-      // With no ridge, ratings may hang on faded games that single precision cannot feel.
-      outcome.converged = outcome.converged && objective.ridge > 0;
-    }
+    outcome.converged = outcome.converged && !is_delicate;
     find_means();
     return outcome;
   }

@@ -89,13 +89,18 @@ class GoalHessian {
   /// Sets `force` to `sign` times the priors' gradient at x, with the level that suits them best.
   void pull_of_priors(const Column<Real>& x, double sign, Column<Real>& force) const {
     const std::size_t ratings = nodes();
-    const Real excess = sum_packs<Real>(
-        team_, x.packs(), [&](std::size_t k) { return roles<Real>(ratings, k) * x.pack(k); });
+    const Real excess = along_roles(x);
     const Real whole = ridge * splat<Real>(static_cast<double>(ratings)) + 4 * weak_prior;
     team_.for_items(x.packs(), [&, half_level = packed(ratio(ridge * excess, whole)),
                                 scale = packed(splat<Real>(sign) * ridge)](std::size_t k) {
       force.pack(k) = scale * (x.pack(k) - half_level * roles<Real>(ratings, k));
     });
+    if (sign < 0 || any(level_boost_ > 0)) {
+      // The level's rounding is the same for every rating, and a stiff ridge makes much of it.
+      const Real due = splat<Real>(sign) * ratio(4 * weak_prior * ridge * excess, whole);
+      const Real surplus = (along_roles(force) - due) / splat<Real>(static_cast<double>(ratings));
+      add_to_roles(-surplus, force);
+    }
     force[ratings] = splat<Real>(sign) * weak_prior * x[ratings];
     force[ratings + 1] = Real{};
   }
@@ -112,7 +117,14 @@ class GoalHessian {
   }
 
   /// Call it once the entries have changed. After a long solve, it brings in the forests.
-  void prepare() {
+  void prepare(Real expected_goals) {
+    // The ridge is most of a stiff diagonal, but does not hold the level. Steps in that need more.
+    const Real ridges = ridge * splat<Real>(static_cast<double>(nodes()));
+    const Real by_diagonal = 2 * expected_goals + ridges;
+    const Real in_truth =
+        4 * (expected_goals + ratio(weak_prior * ridges, ridges + 4 * weak_prior));
+    level_boost_ = in_truth < by_diagonal ? 1 / in_truth - 1 / by_diagonal : Real{};
+
     constexpr int kProductsBeforeForests = 100;
     if (!forests_ && std::exchange(products_, 0) >= kProductsBeforeForests) {
       forests_.emplace(attacks_->schedule, team_);
@@ -128,9 +140,25 @@ class GoalHessian {
     if (forests_) {
       forests_->solve(residual, z, team_);
     }
+    if (any(level_boost_ > 0)) {
+      add_to_roles(level_boost_ * along_roles(residual), z);
+    }
   }
 
  private:
+  /// The attacks less the defences.
+  [[nodiscard]] Real along_roles(const Column<Real>& x) const {
+    return sum_packs<Real>(team_, x.packs(), [&, ratings = nodes()](std::size_t k) {
+      return roles<Real>(ratings, k) * x.pack(k);
+    });
+  }
+
+  void add_to_roles(Real step, Column<Real>& x) const {
+    team_.for_items(x.packs(), [&, by = packed(step), ratings = nodes()](std::size_t k) {
+      x.pack(k) += by * roles<Real>(ratings, k);
+    });
+  }
+
   /// These two return the home term's part.
   Real multiply_pairs(const Tile& tile, const Column<Real>& x, Column<Real>& product) const {
     const Graph& graph = attacks_->graph();
@@ -176,6 +204,7 @@ class GoalHessian {
 
   const Attacks* attacks_;
   Team team_;
+  Real level_boost_{};
   mutable int products_ = 0;
   mutable std::optional<TwoForests<Real>> forests_;
 };

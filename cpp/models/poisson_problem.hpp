@@ -15,6 +15,11 @@ struct PoissonLoss {
 template <class Real>
 class GoalProblem {
  public:
+  /// Of all the games.
+  struct Tally {
+    Real weight, mean_score;
+  };
+
   GoalProblem(const Attacks& attacks, const Team& team)
       : hessian(attacks, team),
         descent(hessian.unknowns(), team),
@@ -29,12 +34,12 @@ class GoalProblem {
   Column<Real> descent;  ///< Minus the gradient.
   LowScores<Real> low_scores;
 
-  /// Adds up the games, for the calls that follow. Returns the logarithm of the mean score.
-  Real gather(const Recency<Real>& recency, Real given_rho) {
+  /// Adds up the games, for the calls that follow.
+  Tally gather(const Recency<Real>& recency, Real given_rho) {
     const auto with_weights = [&](const auto& weight_of) {
       sum_by_pair(attacks_->schedule.games, attacks_->graph(), team_, weight_of, weight_);
       low_scores.gather(weight_of, given_rho, hessian);
-      return log(max(count_goals(weight_of), splat<Real>(0.01)));
+      return count_goals(weight_of);
     };
     return recency.is_uniform() ? with_weights([](std::size_t) { return splat<Real>(1); })
                                 : with_weights(std::cref(recency));
@@ -53,17 +58,20 @@ class GoalProblem {
     });
     lifted_[home] = exp(x[home]);
     const Real expected_at_home = expect_goals(diagonal);
-    team_.for_items(x.packs(), [&, ridge = packed(objective.ridge)](std::size_t k) {
-      descent.pack(k) += goals_.pack(k) - roles<Real>(home, k) * diagonal.pack(k);
-      diagonal.pack(k) += ridge * ones_below<Real>(home, k);
-    });
+    const Real counted_twice =
+        sum_packs<Real>(team_, x.packs(), [&, ridge = packed(objective.ridge)](std::size_t k) {
+          const Pack<Real> expected = diagonal.pack(k);
+          descent.pack(k) += goals_.pack(k) - roles<Real>(home, k) * expected;
+          diagonal.pack(k) += ridge * ones_below<Real>(home, k);
+          return expected;
+        });
     descent[home] -= expected_at_home;
     diagonal[home] = hessian.weak_prior + expected_at_home;
     if (low_scores.matter()) {
       low_scores.correct(lifted_, hessian, descent);
     }
     diagonal[home] = objective.home_is_fixed ? Real{} : diagonal[home];
-    hessian.prepare();
+    hessian.prepare(counted_twice / 2);
     return largest_magnitude(team_, x);
   }
 
@@ -78,14 +86,13 @@ class GoalProblem {
   }
 
  private:
-  /// Fills `goals_`, and returns the mean score.
   template <class WeightOf>
-  Real count_goals(const WeightOf& weight_of) {
+  Tally count_goals(const WeightOf& weight_of) {
     const Games& games = attacks_->schedule.games;
-    struct Tally {
+    struct Record {
       Wide<Real> scored, conceded;
     };
-    std::vector<Tally> tallies(games.competitors);
+    std::vector<Record> records(games.competitors);
     Wide<Real> at_home{};
     Wide<Real> goals{};
     Wide<Real> whole_weight{};
@@ -93,9 +100,9 @@ class GoalProblem {
       const Wide<Real> weight = widen(weight_of(g));
       const Wide<Real> for_a = weight * games.score_a[g];
       const Wide<Real> for_b = weight * games.score_b[g];
-      Tally& a = tallies[games.side_a(g)];
+      Record& a = records[games.side_a(g)];
       a = {.scored = a.scored + for_a, .conceded = a.conceded + for_b};
-      Tally& b = tallies[games.side_b(g)];
+      Record& b = records[games.side_b(g)];
       b = {.scored = b.scored + for_b, .conceded = b.conceded + for_a};
       const double side = games.home_of(g);
       at_home += for_a * (side * (side + 1) / 2) + for_b * (side * (side - 1) / 2);
@@ -103,14 +110,14 @@ class GoalProblem {
       whole_weight += weight;
     }
     const Graph& graph = attacks_->graph();
-    for (std::size_t code = 0; code < tallies.size(); ++code) {
+    for (std::size_t code = 0; code < records.size(); ++code) {
       if (const std::size_t node = graph.node_of[code]; node < graph.nodes) {
-        goals_[2 * node] = narrow(tallies[code].scored);
-        goals_[(2 * node) + 1] = -narrow(tallies[code].conceded);
+        goals_[2 * node] = narrow(records[code].scored);
+        goals_[(2 * node) + 1] = -narrow(records[code].conceded);
       }
     }
     goals_[hessian.nodes()] = narrow(at_home);
-    return narrow(goals / (2 * whole_weight));
+    return {.weight = narrow(whole_weight), .mean_score = narrow(goals / (2 * whole_weight))};
   }
 
   /// A Poisson count's curvature is its mean. Leaves that by pair, adds it to each rating's sum,

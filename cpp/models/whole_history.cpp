@@ -53,7 +53,7 @@ class WholeHistory {
     CareerProblem<Real>& problem = newton_.problem();
     // Such lanes are left to be redone in double.
     const Mask<Real> too_stiff =
-        problem.set_springs(drift, ridge) > splat<Real>(Scalar<Real> ? 1e300 : 1e6);
+        problem.set_springs(drift, ridge) > splat<Real>(Scalar<Real> ? 1e300 : 1e5);
     if (all(too_stiff)) {
       return {};
     }

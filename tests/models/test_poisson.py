@@ -133,3 +133,18 @@ def test_a_side_that_never_scores_needs_a_ridge():
     assert np.abs(next_steps(fb.Poisson(rho=0).fit(games), games)[:-1]).max() < 1e-9
     with pytest.raises(fb.ConvergenceError, match="no finite solution"):
         fb.Poisson(ridge=0).fit(games)
+
+
+@pytest.mark.parametrize("size", [(150, 200), (1500, 1000)])
+@pytest.mark.parametrize("mean_score", [1.3, 100])
+def test_a_sweep_is_right_with_few_games_each(size, mean_score):
+    league, rng = fb.simulate_league(*size), np.random.default_rng(0)
+    rates = mean_score * np.exp(league.skills[[league.a, league.b]] / 6)
+    goals = dict(zip(["score_a", "score_b"], rng.poisson(rates), strict=True))
+    folds = fb.rolling_folds(fb.Games(league.a, league.b, time=league.time, home=1, **goals), 1, 25)
+    model, ridges = fb.Poisson(half_life=20), [0.02, 1, 30, 300, 3000]
+    expected = [
+        fb.evaluate(model.clone().set_params(ridge=ridge, tolerance=1e-10), folds).score
+        for ridge in ridges
+    ]
+    assert_allclose(fb.sweep(model, {"ridge": ridges}, folds)["score"], expected, atol=1e-5, rtol=0)
