@@ -5,9 +5,9 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import formbook as fb
 from formbook.ensemble.records import Records
-from formbook.ensemble.refits import lagged
+from formbook.ensemble.refits import lagged, thrifty_forecasts
 from tests.ensemble.changes import rebuilt, reversed_from, some_rows
-from tests.leagues import swapped
+from tests.leagues import changed, swapped
 
 MODELS = [fb.Kalman(), fb.Glicko2(), fb.Elo(), fb.Massey(ridge=1), fb.BradleyTerry()]
 
@@ -143,6 +143,15 @@ def test_kept_records_describe_fixtures_as_a_walk_does(league):
 def test_every_spaces_the_refits(league):
     found = fb.features(league, fb.Massey(ridge=1), every=10)["massey_draw"]
     assert_allclose(found, fb.walk_forward(fb.Massey(ridge=1), league, every=10)[:, 1], atol=1e-6)
+
+
+def test_thrifty_forecasts_stop_where_the_margins_do(league):
+    whole = fb.Games(league.a, league.b, league.result, margin=league.margin, time=league.time)
+    games = changed(whole, margin=np.where(league.time == 50, np.nan, league.margin))[::-1]
+    model = fb.Massey(ridge=1)
+    found = thrifty_forecasts(model, games, games.time > 40, None, 0, None)[::-1]
+    assert_allclose(found[:100, :3], fb.walk_forward(model, whole, 41)[400:500], atol=1e-6)
+    assert np.isnan(found[100:]).all()
 
 
 def test_refits_cost_a_fixed_multiple_of_one_fit():

@@ -1,5 +1,6 @@
 """When to redo work that reads every earlier game, so that a whole walk takes linear time."""
 
+from bisect import bisect
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -47,9 +48,12 @@ def thrifty_forecasts(
     if not isinstance(model, CompiledModel) or model.online:
         return model.walk(games, tested, every, n_threads)
     walk, forecasts = thrifty_walk(games, tested, every, growth), np.full((len(games), 4), np.nan)
-    for stage in walk.stages():
-        if takes(model, history := walk.history[: walk.known[stage.start]]):
-            forecasts[walk.rows[stage]] = model.backtest(history, walk.test[stage], n_threads)
+    # Once a game lacks something, so does every longer history.
+    able = bisect(walk.known, False, key=lambda known: not takes(model, walk.history[:known]))
+    if able:
+        history, rows = walk.history[: walk.known[able - 1]], walk.rows[:able]
+        part = Walk(history, walk.test[:able], walk.known[:able], np.arange(able))
+        forecasts[rows] = model.follow(part, n_threads)
     return forecasts[tested]
 
 

@@ -61,7 +61,10 @@ class CompiledModel(Model):
         self, games: Games, tested: Flags, every: float | None, n_threads: int | None
     ) -> Floats:
         """Forecast the ``tested`` games from earlier ones, in one call to the kernel."""
-        walk = self.plan_walk(games, tested, every)
+        return self.follow(self.plan_walk(games, tested, every), n_threads)
+
+    def follow(self, walk: Walk, n_threads: int | None) -> Floats:
+        """The same for a walk that has been planned. It is for formbook's own use."""
         refits = [0] if self.online else [stage.start for stage in walk.stages()]
         starts = refits[::_REFITS_IN_TASK]
         coding, history = Coding.of(walk.history, self.reads)
