@@ -12,8 +12,9 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64" AND NOT CMAKE_OSX_ARCHITECTURES
 endif()
 
 file(GLOB kernel_sources CONFIGURE_DEPENDS cpp/models/*.cpp)
-# Packing its scalar steps into vectors makes loads wait on stores, and costs an eighth of its time.
-set_source_files_properties(cpp/models/kalman.cpp PROPERTIES COMPILE_OPTIONS -fno-tree-slp-vectorize)
+# Packing their scalar steps into vectors makes loads wait on stores, and costs an eighth of the time.
+set_source_files_properties(cpp/models/elo.cpp cpp/models/kalman.cpp
+  PROPERTIES COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-fno-tree-slp-vectorize>)
 foreach(isa IN LISTS isas)
   add_library(kernels_${isa} OBJECT ${kernel_sources} cpp/core/scan.cpp cpp/tune/engine.cpp)
   target_compile_definitions(kernels_${isa} PRIVATE FORMBOOK_ISA=${isa})

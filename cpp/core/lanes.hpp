@@ -12,6 +12,14 @@
 #include <type_traits>
 #include <utility>
 
+// Goes before a loop over lanes that should become vector instructions. GCC finds them most surely
+// in the loop itself, and Clang once it is unrolled.
+#ifdef __clang__
+#define FORMBOOK_OVER_LANES _Pragma("unroll")
+#else
+#define FORMBOOK_OVER_LANES _Pragma("GCC unroll 1")
+#endif
+
 namespace formbook::FORMBOOK_ISA {
 
 #ifdef __AVX512F__
@@ -91,7 +99,7 @@ template <class M>
   requires std::is_same_v<M, Mask<Lanes>> || std::is_same_v<M, Mask<Doubles>>
 bool any(M mask) {
   std::remove_reference_t<decltype(mask[0])> seen = 0;
-#pragma GCC unroll 1  // Left as a loop, it becomes a few vector instructions.
+  FORMBOOK_OVER_LANES
   for (std::size_t index = 0; index < sizeof mask / sizeof seen; ++index) {
     seen |= mask[index];
   }

@@ -46,7 +46,7 @@ V sqrt(V x) {
   if constexpr (Scalar<V>) {
     return std::sqrt(x);
   } else {
-#pragma GCC unroll 1  // Left as a loop, it becomes one instruction.
+    FORMBOOK_OVER_LANES
     for (std::size_t index = 0; index < kWidth<V>; ++index) {
       x[index] = std::sqrt(x[index]);
     }

@@ -159,9 +159,10 @@ class Beliefs {
   [[nodiscard]] Copy copy(std::size_t code, int context, Real prior_variance) const {
     constexpr std::size_t kGeneral = numbers_for(kGeneralParts) - 1;
     const Real* numbers = &numbers_[code * stride_];
-    Copy copy{.skill = skills_[code].mean, .others = {}};
-    for (std::size_t i = 0; i < kGeneral; ++i) {
-      copy.others[i] = numbers[i];
+    Copy copy;  // NOLINT(*-member-init): clearing it first would cost as much as filling it
+    copy.skill = skills_[code].mean;
+    for (std::size_t i = 0; i < copy.others.size(); ++i) {
+      copy.others[i] = i < kGeneral ? numbers[i] : Real{};
     }
     copy.others.back() = context >= 0 ? prior_variance : Real{};
     if (const std::size_t part = find(code, context); part != kNoPart) {

@@ -67,27 +67,45 @@ class Calendar {
   [[nodiscard]] double frequency() const { return ratio(gaps_, gap_total_); }
   void prefetch(std::size_t code) const { entries_.prefetch(code); }
 
-  /// Enters the next game of a history. A model that takes no notice of idle time skips its upkeep.
-  template <bool kTimed>
+  /// Enters the next game of a history.
   Game enter(const Games& games, std::size_t row) {
-    const double time = games.time.empty() ? games_ : games.time[row];
-    const bool is_later = time > now_;
-    if (kTimed && is_later) {
+    const double before = now_;
+    move_clock(games, row, 1);
+    const bool is_later = now_ > before;
+    if (is_later) {
       // The pace holds still within a time, so that the order of its games does not matter to it.
       frequency_ = frequency();
     }
-    now_ = time;
-    if (begins_season(games, row)) {
-      season_ = games.season[row];
-      ++seasons_;
-    }
-    ++games_;
+    note_season(games, row);
     return {.games = &games,
             .row = row,
-            .time = time,
-            .a = attend<kTimed>(games.side_a(row)),
-            .b = attend<kTimed>(games.side_b(row)),
+            .time = now_,
+            .a = attend(games.side_a(row)),
+            .b = attend(games.side_b(row)),
             .is_later = is_later};
+  }
+
+  /// The same for a model that takes no notice of time. The clock is left to `move_clock`.
+  Game enter_untimed(const Games& games, std::size_t row) {
+    note_season(games, row);
+    const auto count = [&](std::size_t code) -> Side {
+      Entry& last = entries_[code];
+      const double seasons =
+          games.season.empty() ? 0 : seasons_ - std::exchange(last.seasons, seasons_);
+      return {.code = code, .games = last.games++, .idle = 0, .paces = 0, .seasons = seasons};
+    };
+    return {.games = &games,
+            .row = row,
+            .time = 0,
+            .a = count(games.side_a(row)),
+            .b = count(games.side_b(row)),
+            .is_later = false};
+  }
+
+  /// On by `count` games, of which this row is the last.
+  void move_clock(const Games& games, std::size_t row, std::size_t count) {
+    games_ += static_cast<double>(count);
+    now_ = games.time.empty() ? games_ - 1 : games.time[row];
   }
 
   /// Places a fixture with these sides. One without a time, or with an earlier one, is played now.
@@ -145,13 +163,14 @@ class Calendar {
             .seasons = seasons - last.seasons};
   }
 
-  template <bool kTimed>
-  Side attend(std::size_t code) {
-    if constexpr (!kTimed) {
-      Entry& last = entries_[code];
-      const double seasons = seasons_ - std::exchange(last.seasons, seasons_);
-      return {.code = code, .games = last.games++, .idle = 0, .paces = 0, .seasons = seasons};
+  void note_season(const Games& games, std::size_t row) {
+    if (begins_season(games, row)) {
+      season_ = games.season[row];
+      ++seasons_;
     }
+  }
+
+  Side attend(std::size_t code) {
     const Side before = side(code, now_, seasons_, frequency_);
     gaps_ += before.returns();
     gap_total_ += before.idle;

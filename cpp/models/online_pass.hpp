@@ -96,7 +96,7 @@ class Pass {
       }
       const auto enter = [&](std::size_t i) {
         prefetch_after(games, first + i);
-        return calendar_.enter<Model<Real>::kTimed>(games, first + i);
+        return kTimed ? calendar_.enter(games, first + i) : calendar_.enter_untimed(games, first + i);
       };
       if constexpr (requires { model_.learn(Run()); }) {
         Room room;  // NOLINT(*-member-init)
@@ -105,6 +105,9 @@ class Pass {
         for (std::size_t i = 0; i < count; ++i) {
           model_.learn(enter(i));
         }
+      }
+      if constexpr (!kTimed) {
+        calendar_.move_clock(games, first + count - 1, count);
       }
     }
   }
@@ -185,6 +188,7 @@ class Pass {
   }
 
  private:
+  static constexpr bool kTimed = Model<Real>::kTimed;
   static constexpr std::size_t kAhead = 12;
   using Room = std::array<Game, kGamesInRun>;
 
