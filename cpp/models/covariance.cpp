@@ -150,6 +150,7 @@ class Solves {
                                       std::vector<float>& squares) const {
     const Team solo = team_.solo();
     std::vector<Random> seeds;
+    seeds.reserve(kWidth<Real>);
     for (std::size_t i = 0; i < kWidth<Real>; ++i) {
       seeds.emplace_back(0, draws[std::min(i, draws.size() - 1)]);
     }

@@ -45,6 +45,7 @@ class CareerHessian {
         team_, std::array<const Real*, 2>{x.data(), product.data()},
         [&](std::size_t first, std::size_t last) {
           const std::array home_term{-home, Real{}, home};
+          const Real* const term = &home_term[1];
           const Careers::Meeting* const meetings = careers_->meetings.data();
           const Real* const weight = curvature.data();
           const Real* const in = x.data();
@@ -53,7 +54,7 @@ class CareerHessian {
           Real at_home{};
           for (std::size_t m = first; m < last; ++m) {
             const auto [a, b, side] = meetings[m];
-            const Real gap = in[a] - in[b] + home_term[static_cast<std::size_t>(side + 1)];
+            const Real gap = in[a] - in[b] + term[side];
             const Real flow = weight[m] * gap;
             out[a] += flow;
             out[b] -= flow;
@@ -94,8 +95,8 @@ class CareerHessian {
         const std::size_t end = eras[era + 1].first_moment[block];
         for (std::size_t i = eras[era].first_moment[block]; i < end;) {
           const std::uint32_t tick = tick_of[i];
-          Real run = values[i];
-          while (++i < end && tick_of[i] == tick) {
+          Real run{};
+          for (; i < end && tick_of[i] == tick; ++i) {
             run += values[i];
           }
           sums[tick] += run;
