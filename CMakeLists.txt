@@ -32,7 +32,7 @@ file(GLOB plain_sources CONFIGURE_DEPENDS cpp/bindings/*.cpp cpp/core/*.cpp)
 list(FILTER plain_sources EXCLUDE REGEX "core/scan.cpp$")
 # NO_EXTRAS leaves out link-time optimisation, which could mix the instruction sets.
 pybind11_add_module(_core MODULE NO_EXTRAS ${plain_sources}
-  cpp/tune/climb.cpp cpp/tune/climber.cpp cpp/tune/dispatch.cpp)
+  cpp/tune/climb.cpp cpp/tune/climber.cpp cpp/tune/dispatch.cpp cpp/tune/neighbours.cpp)
 target_compile_definitions(_core PRIVATE
   FORMBOOK_VERSION="${SKBUILD_PROJECT_VERSION_FULL}"
   FORMBOOK_COMPILER="${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}")

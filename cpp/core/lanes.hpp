@@ -82,18 +82,6 @@ V from_lanes(const ValueOf& value_of) {
   }
 }
 
-/// Lane i of the result is lane source[i] of the value.
-template <class V>
-V shuffle(V value, const std::array<int, kWidth<V>>& source) {
-#if defined(__GNUC__) && !defined(__clang__)
-  if constexpr (!Scalar<V>) {
-    return __builtin_shuffle(value, std::bit_cast<Mask<V>>(source));
-  }
-#endif
-  return from_lanes<V>(
-      [&](std::size_t i) { return lane(value, static_cast<std::size_t>(source[i]) % kWidth<V>); });
-}
-
 inline bool any(bool mask) { return mask; }
 template <class M>
   requires std::is_same_v<M, Mask<Lanes>> || std::is_same_v<M, Mask<Doubles>>

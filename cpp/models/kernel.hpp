@@ -13,13 +13,21 @@ namespace formbook::FORMBOOK_ISA {
 /// One fit in each lane, and the forecasts that are wanted from those fits.
 template <class Real>
 struct Block {
-  static constexpr int kCold = -1;
+  /// A lane of an earlier block, and its share in each lane's start.
+  struct Start {
+    std::size_t block, lane;
+    Real share;
+  };
+  /// How many blocks back a start may reach.
+  static constexpr std::size_t kMemory = Scalar<Real> ? 1 : 2;
+
   struct Round {
     Settings<Real> settings;
     Sink<Real>* sink;
   };
-  std::vector<Round> rounds;                  ///< They differ only in settings that need no refit.
-  std::array<int, kWidth<Real>> warm_from{};  ///< By lane: a lane of the block before, or kCold.
+  std::vector<Round> rounds;  ///< They differ only in settings that need no refit.
+  std::vector<Start>
+      starts{};              ///< None for a cold start. Blocks are counted from the runner's first.
   bool needs_draws = false;  ///< If not, only expected scores and margins are read.
 };
 

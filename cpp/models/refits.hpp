@@ -32,14 +32,48 @@ void carry_over(const Graph& before, const Column<Real>& earlier, const Graph& a
 
 namespace refits {
 
+/// The answers of the last few blocks, to start later ones from.
 template <class Real>
-void start_from_lanes(const std::array<int, kWidth<Real>>& source, Column<Real>& x) {
-  const Mask<Real> warm =
-      from_lanes<Real>([&](std::size_t to) { return source[to]; }) != Block<Real>::kCold;
-  for (std::size_t i = 0; i < x.size(); ++i) {
-    x[i] = warm ? shuffle(x[i], source) : Real{};
+class Answers {
+ public:
+  /// x holds the last block's answer, and gets this block's start.
+  void start(const Block<Real>& block, Column<Real>& x, const Team& team) {
+    if (blocks_ > 0) {
+      Column<Real>& kept = kept_[(blocks_ - 1) % kept_.size()];
+      std::swap(kept, x);
+      if (x.empty()) {
+        x = Column<Real>(kept.size(), kUnset);
+      }
+      mix(block.starts, x, team);
+    }
+    ++blocks_;
   }
-}
+
+ private:
+  void mix(const std::vector<typename Block<Real>::Start>& starts, Column<Real>& x,
+           const Team& team) const {
+    constexpr std::size_t kAtOnce = 8;  // Independent sums keep the multipliers busy.
+    team.for_items((x.size() + kAtOnce - 1) / kAtOnce, [&](std::size_t batch) {
+      std::array<std::size_t, kAtOnce> item{};
+      for (std::size_t i = 0; i < kAtOnce; ++i) {
+        item[i] = std::min((batch * kAtOnce) + i, x.size() - 1);
+      }
+      std::array<Real, kAtOnce> sum{};
+      for (const auto& start : starts) {
+        const Real* const answer = kept_[start.block % kept_.size()].data();
+        for (std::size_t i = 0; i < kAtOnce; ++i) {
+          sum[i] += start.share * lane(answer[item[i]], start.lane);
+        }
+      }
+      for (std::size_t i = 0; i < kAtOnce; ++i) {
+        x[item[i]] = sum[i];
+      }
+    });
+  }
+
+  std::array<Column<Real>, Block<Real>::kMemory> kept_;
+  std::size_t blocks_ = 0;
+};
 
 /// Fits, and forecasts the test games from `first` up to `last`.
 template <class Solver, class Real>
@@ -105,9 +139,9 @@ Backtest backtest(const Fold& fold, const Team& team) {
           return walk<Solver<Real>>(fold, block, threads);
         };
       }
-      return [&fold,
-              solver = std::make_shared<Solver<Real>>(*layout, threads)](const Block<Real>& block) {
-        start_from_lanes(block.warm_from, solver->x);
+      return [&fold, threads, solver = std::make_shared<Solver<Real>>(*layout, threads),
+              answers = std::make_shared<Answers<Real>>()](const Block<Real>& block) {
+        answers->start(block, solver->x, threads);
         return run(*solver, block, fold.test, 0, fold.test.size());
       };
     };

@@ -7,6 +7,8 @@
 #include <numeric>
 #include <utility>
 
+#include "solve/dense.hpp"
+
 namespace formbook {
 namespace {
 
@@ -38,43 +40,12 @@ Point along(Point from, const Point& way, double length) {
   return from;
 }
 
-void subtract(Point& from, double factor, const Point& row) {
-  std::ranges::transform(from, row, from.begin(),
-                         [&](double x, double y) { return x - (factor * y); });
-}
-
-/// Solves a positive definite system by elimination.
-Point solve(std::vector<Point> matrix, Point right) {
-  for (std::size_t i = 0; i < right.size(); ++i) {
-    for (std::size_t row = 0; row < right.size(); ++row) {
-      if (row != i) {
-        const double factor = matrix[row][i] / matrix[i][i];
-        subtract(matrix[row], factor, matrix[i]);
-        right[row] -= factor * right[i];
-      }
-    }
-  }
-  for (std::size_t i = 0; i < right.size(); ++i) {
-    right[i] /= matrix[i][i];
-  }
-  return right;
-}
-
 /// With a little to spare, so that no direction looks quite flat.
 bool is_positive_definite(std::vector<Point> matrix) {
   for (std::size_t i = 0; i < matrix.size(); ++i) {
     matrix[i][i] *= 0.995;
   }
-  for (std::size_t i = 0; i < matrix.size(); ++i) {
-    if (matrix[i][i] <= 0) {
-      return false;
-    }
-    for (std::size_t row = i + 1; row < matrix.size(); ++row) {
-      const double factor = matrix[row][i] / matrix[i][i];
-      subtract(matrix[row], factor, matrix[i]);
-    }
-  }
-  return true;
+  return Elimination(std::move(matrix)).is_positive_definite();
 }
 
 }  // namespace
@@ -234,7 +205,7 @@ Point Climb::way_to_minimum() const {
     }
     matrix[axis][axis] = curvature_[axis][axis] * 1.001;
   }
-  return solve(std::move(matrix), std::move(downhill));
+  return Elimination(std::move(matrix)).solve(std::move(downhill));
 }
 
 void Climb::plan_leap(std::size_t size) {

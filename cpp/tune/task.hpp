@@ -4,8 +4,10 @@
 #pragma once
 
 #include <algorithm>
+#include <numeric>
 
 #include "models/kernel.hpp"
+#include "tune/neighbours.hpp"
 
 namespace formbook::FORMBOOK_ISA {
 
@@ -31,20 +33,63 @@ inline std::vector<SharedFit> shared_fits(const Candidates& candidates, std::siz
   return fits;
 }
 
-/// A distance that needs no units: the sum of the relative differences between settings.
-inline double distance(const Candidates& candidates, std::size_t one, std::size_t other) {
-  double sum = 0;
-  for (std::size_t column = 0; column < candidates.fit_columns; ++column) {
-    const double x = candidates.row(one)[column];
-    const double y = candidates.row(other)[column];
-    if (is_nan(x) != is_nan(y)) {
-      sum += 1;
-    } else if (!is_nan(x)) {
-      sum += ratio(abs(x - y), abs(x) + abs(y));
+/// Decides the order of a run's fits, and where each block starts from.
+template <class Real>
+class Starts {
+ public:
+  Starts(const Candidates& candidates, std::span<const SharedFit> fits)
+      : neighbours_(candidates, first_rows(fits)), order_(fits.size()) {
+    std::iota(order_.begin(), order_.end(), std::size_t{0});
+    if (!Scalar<Real> && fits.size() > kLanes) {
+      order_ = neighbours_.spread_out();
     }
   }
-  return sum;
-}
+
+  /// The fit at a place in the order. Spare lanes repeat the last.
+  [[nodiscard]] std::size_t fit_at(std::size_t place) const {
+    return order_[std::min(place, order_.size() - 1)];
+  }
+
+  void note_solved(std::size_t place) { solved_.push_back(place); }
+
+  /// For the block that begins at this place.
+  std::vector<typename Block<Real>::Start> of_block(std::size_t first) {
+    std::erase_if(solved_, [&](std::size_t place) {
+      return place + (Block<Real>::kMemory * kLanes) < first;
+    });
+    if (solved_.empty()) {
+      return {};
+    }
+    std::vector<std::size_t> known(solved_.size());
+    std::ranges::transform(solved_, known.begin(),
+                           [&](std::size_t place) { return fit_at(place); });
+    std::array<std::size_t, kLanes> wanted{};
+    for (std::size_t i = 0; i < kLanes; ++i) {
+      wanted[i] = fit_at(first + i);
+    }
+    const auto shares = neighbours_.shares(known, wanted);
+    std::vector<typename Block<Real>::Start> starts;
+    for (std::size_t k = 0; k < solved_.size(); ++k) {
+      starts.push_back({.block = solved_[k] / kLanes,
+                        .lane = solved_[k] % kLanes,
+                        .share = from_lanes<Real>([&](std::size_t i) { return shares[i][k]; })});
+    }
+    return starts;
+  }
+
+ private:
+  static constexpr std::size_t kLanes = kWidth<Real>;
+
+  static std::vector<std::size_t> first_rows(std::span<const SharedFit> fits) {
+    std::vector<std::size_t> rows(fits.size());
+    std::ranges::transform(fits, rows.begin(), &SharedFit::first);
+    return rows;
+  }
+
+  Neighbours neighbours_;
+  std::vector<std::size_t> order_;
+  std::vector<std::size_t> solved_;  ///< Places in the order.
+};
 
 /// Runs the fits a block at a time, and returns those that did not converge.
 ///
@@ -55,44 +100,41 @@ std::vector<SharedFit> run_fits(const Runner<Real>& runner, const Candidates& ca
                                 std::span<const SharedFit> fits, const Collector& collector) {
   constexpr std::size_t kLanes = kWidth<Real>;
   std::vector<SharedFit> unfinished;
-  std::vector<std::pair<int, std::size_t>> solved;  // The last block's good lanes and their rows.
+  Starts<Real> starts(candidates, fits);
   for (std::size_t at = 0; at < fits.size(); at += kLanes) {
-    const auto in_block = fits.subspan(at, std::min(kLanes, fits.size() - at));
-    // Spare lanes and rounds repeat the last candidate.
-    const auto fit_in = [&](std::size_t i) { return in_block[std::min(i, in_block.size() - 1)]; };
+    std::array<SharedFit, kLanes> in_block{};
+    for (std::size_t i = 0; i < kLanes; ++i) {
+      in_block[i] = fits[starts.fit_at(at + i)];
+    }
 
-    Block<Real> block{.rounds = {}, .needs_draws = collector.needs_draws()};
+    Block<Real> block{
+        .rounds = {}, .starts = starts.of_block(at), .needs_draws = collector.needs_draws()};
     std::vector<decltype(collector.template sink<Real>({}))> sinks;
     for (std::size_t round = 0; round < std::ranges::max(in_block, {}, &SharedFit::count).count;
          ++round) {
       typename Settings<Real>::Rows rows{};
       for (std::size_t i = 0; i < kLanes; ++i) {
-        rows[i] = fit_in(i).first + std::min(round, fit_in(i).count - 1);
+        // Spare rounds repeat the last candidate.
+        rows[i] = in_block[i].first + std::min(round, in_block[i].count - 1);
       }
       sinks.push_back(collector.template sink<Real>(rows));
       block.rounds.push_back(
           {.settings = Settings<Real>(candidates, rows), .sink = sinks.back().get()});
     }
-    for (std::size_t i = 0; i < kLanes; ++i) {
-      const auto nearest = std::ranges::min_element(solved, {}, [&](const auto& done) {
-        return distance(candidates, done.second, fit_in(i).first);
-      });
-      block.warm_from[i] = nearest == solved.end() ? Block<Real>::kCold : nearest->first;
-    }
 
     const Outcome<Real> outcome = runner(block);
-    solved.clear();
-    for (std::size_t i = 0; i < in_block.size(); ++i) {
+    for (std::size_t i = 0; i < std::min(kLanes, fits.size() - at); ++i) {
       for (std::size_t round = 0; round < in_block[i].count; ++round) {
         collector.finish(*sinks[round], i, in_block[i].first + round, outcome.stop(i));
       }
       if (outcome.stop(i) == Stop::kConverged) {
-        solved.emplace_back(static_cast<int>(i), in_block[i].first);
+        starts.note_solved(at + i);
       } else {
         unfinished.push_back(in_block[i]);
       }
     }
   }
+  std::ranges::sort(unfinished, {}, &SharedFit::first);
   return unfinished;
 }
 

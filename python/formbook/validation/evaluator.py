@@ -21,7 +21,7 @@ Candidates: TypeAlias = Mapping[str, Floats]
 """A column of encoded values for each setting that varies. The others keep the model's."""
 
 _BLOCK = 16  # The widest lanes.
-_BLOCKS_IN_RUN = 2  # The second starts warm. More would save little, and leave cores idle.
+_BLOCKS_IN_RUN = 3  # All but the first start warm. More would save little, and leave cores idle.
 _FEWEST_FITS_FOR_WARM_STARTS = 4 * _BLOCK
 _TASKS_FOR_EACH_THREAD = 48  # In one batch.
 
