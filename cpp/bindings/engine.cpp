@@ -82,12 +82,12 @@ NamedArrays details(const Engine& engine, const std::string& model, Names names,
 
 Array<double> predict(const Engine& engine, const std::string& model, Names names,
                       const Array<double>& values, const PythonState& learned,
-                      const Held<Games>& fixtures) {
+                      const Held<Games>& fixtures, int threads) {
   const Candidates settings = candidates_of(std::move(names), values);
   const State state = state_of(learned);
   Array<double> forecasts({fixtures.view.size(), kForecastColumns});
-  with_team(1, [&, to = edit(forecasts)](const Team&) {
-    engine.predict(model, settings, state, fixtures.view, to);
+  with_team(threads, [&, to = edit(forecasts)](const Team& team) {
+    engine.predict(model, settings, state, fixtures.view, to, team);
   });
   return forecasts;
 }
@@ -189,7 +189,8 @@ void bind_engine(py::module_& module) {
       .def_readonly("lanes", &Engine::lanes)
       .def("fit", &fit, "model"_a, "names"_a, "values"_a, "games"_a, "start"_a, "threads"_a)
       .def("details", &details, "model"_a, "names"_a, "values"_a, "games"_a, "state"_a, "threads"_a)
-      .def("predict", &predict, "model"_a, "names"_a, "values"_a, "state"_a, "fixtures"_a)
+      .def("predict", &predict, "model"_a, "names"_a, "values"_a, "state"_a, "fixtures"_a,
+           "threads"_a)
       .def("score", &score, "fold"_a, "forecasts"_a, "metric"_a);
   py::class_<HeldBatch>(module, "Batch")
       .def(py::init<Names, Array<double>, std::size_t, Array<std::int32_t>, bool>(), "names"_a,

@@ -9,22 +9,10 @@
 #include <vector>
 
 #include "core/buffer.hpp"
-#include "core/math.hpp"
+#include "core/packs.hpp"
 #include "core/team.hpp"
 
 namespace formbook::FORMBOOK_ISA {
-
-template <class Real>
-using Pack = std::conditional_t<Scalar<Real>, Doubles, Lanes>;
-
-/// A number repeated for each item of a pack.
-template <class Real>
-Pack<Real> packed(Real value) {
-  return value - Pack<Real>{};
-}
-
-template <class Real>
-inline constexpr std::size_t kItemsInPack = sizeof(Pack<Real>) / sizeof(Real);
 
 template <class Real>
 std::size_t pack_count(std::size_t items) {

@@ -15,9 +15,11 @@ struct Groups {
   std::vector<std::uint32_t> sizes;     ///< By group.
 };
 
-/// One tree for each group.
+/// One tree for each group, along the strongest pairs that will do (Kruskal).
 struct Forest {
-  explicit Forest(const Graph& graph);
+  Forest() = default;
+  /// `weakness` is by pair.
+  Forest(const Graph& graph, std::span<const std::uint8_t> weakness);
 
   std::vector<Node> parent;        ///< A root is its own parent.
   std::vector<Node> leaves_first;  ///< All but the roots, each before its parent.

@@ -35,13 +35,11 @@ class Schedule {
   [[nodiscard]] const Clock& times() const { return times_.get(games.time, games.size()); }
   [[nodiscard]] const Clock& seasons() const { return seasons_.get(games.season, games.size()); }
   [[nodiscard]] const Groups& groups() const { return groups_.get(graph); }
-  [[nodiscard]] const Forest& forest() const { return forest_.get(graph); }
 
  private:
   Lazy<Clock> times_;
   Lazy<Clock> seasons_;
   Lazy<Groups> groups_;
-  Lazy<Forest> forest_;
 };
 
 }  // namespace formbook

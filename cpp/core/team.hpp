@@ -115,6 +115,18 @@ class Team {
                });
   }
 
+  /// Calls body(first, size) for runs of [0, count) that are `run` long, but for the last.
+  template <class Body>
+  void for_runs(std::size_t count, std::size_t run, const Body& body) const {
+    const std::size_t runs = (count + run - 1) / run;
+    for_slices(runs, slice_count(count, kItemsInSlice),
+               [&](std::size_t, std::size_t from, std::size_t to) {
+                 for (std::size_t first = from * run; first < to * run; first += run) {
+                   body(first, std::min(run, count - first));
+                 }
+               });
+  }
+
  private:
   static constexpr std::size_t kItemsInSlice = 2048;
 

@@ -81,13 +81,15 @@ struct BatchKernel {
       return found;
     }
 
-    auto forecaster(const Settings<Real>& settings, bool needs_draws) {
-      return [this, to = link(settings, needs_draws)](const Games& games, std::size_t g) {
-        const auto rating = [&](std::size_t code) {
-          return entry_of(training.graph(), x, code, to.prior);
-        };
-        return to(rating(games.side_a(g)) - rating(games.side_b(g)), games, g);
+    void forecast(const Settings<Real>& settings, bool needs_draws, const Tests<Real>& tests) {
+      const Link<Real> to = link(settings, needs_draws);
+      const auto rating = [&](std::size_t code) {
+        return entry_of(training.graph(), x, code, to.prior);
       };
+      const Games& games = *tests.games;
+      forecast_edges(tests, to.draw, [&](std::size_t g) {
+        return to(rating(games.side_a(g)) - rating(games.side_b(g)), games, g);
+      });
     }
 
     void start_from(const Solver& earlier) {
@@ -108,14 +110,14 @@ struct BatchKernel {
   }
 
   static void predict(const State& state, const Settings<double>& /*settings*/,
-                      const Games& fixtures, Sink<double>& sink) {
+                      const Games& fixtures, Sink<double>& sink, const Team& team) {
     const Link<double> link = link_from(state.shared, fixtures.covariates.size());
     const std::vector<double>& skill = state.by_competitor.at("skill");
-    for (std::size_t g = 0; g < fixtures.size(); ++g) {
+    forecast_edges(Tests<double>::all(fixtures, sink, team), link.draw, [&](std::size_t g) {
       const double lead = entry_of(skill, fixtures.side_a(g), link.prior) -
                           entry_of(skill, fixtures.side_b(g), link.prior);
-      sink.add(g, link(lead, fixtures, g));
-    }
+      return link(lead, fixtures, g);
+    });
   }
 
   /// By game: the "fading" of its weight, and any "spring" between its sides.

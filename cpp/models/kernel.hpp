@@ -45,9 +45,9 @@ struct Kernel {
   /// `start` is empty, or the state that an online model goes on from.
   Fit (*fit)(const Games& games, const Settings<double>& settings, const State& start,
              const Team& team);
-  /// Codes past the state's last are competitors that it has not seen.
+  /// Codes past the state's last are competitors that it has not seen. The threads share the sink.
   void (*predict)(const State& state, const Settings<double>& settings, const Games& fixtures,
-                  Sink<double>& sink);
+                  Sink<double>& sink, const Team& team);
   /// The fold must outlive the backtest.
   Backtest (*backtest)(const Fold& fold, const Team& team);
   /// Optional. Further numbers about some games, given a fit, such as a history of its ratings.

@@ -3,9 +3,23 @@
 
 #include <vector>
 
-#include "models/forecast.hpp"
+#include "models/tests.hpp"
 
 namespace formbook::FORMBOOK_ISA {
+
+/// How far side a is favoured.
+template <class Real>
+struct Edge {
+  Real log_odds, margin;
+};
+
+/// Forecasts the games from Davidson's nu and edge_of(game).
+template <class Real, class EdgeOf>
+void forecast_edges(const Tests<Real>& tests, Real nu, const EdgeOf& edge_of) {
+  tests.forecast(edge_of, [=](Pack<Real> log_odds, Pack<Real> margin) {
+    return split_score(log_odds, packed(nu), margin);
+  });
+}
 
 /// The log-odds are slope (r_a - r_b) + home h + effects . covariates.
 template <class Real>
@@ -18,8 +32,8 @@ struct Link {
   std::vector<Real> effects{};       ///< By covariate.
   std::vector<Real> coefficients{};  ///< The same in the units of the ratings.
 
-  /// The forecast of a game in which a's rating is `lead` above b's.
-  [[nodiscard]] Forecast<Real> operator()(Real lead, const Games& games, std::size_t g) const {
+  /// In a game in which a's rating is `lead` above b's.
+  [[nodiscard]] Edge<Real> operator()(Real lead, const Games& games, std::size_t g) const {
     const Real side = splat<Real>(games.home_of(g));
     Real log_odds = slope * lead + home * side;
     Real margin = lead + home_advantage * side;
@@ -27,7 +41,7 @@ struct Link {
       log_odds += effects[c] * splat<Real>(games.covariates[c][g]);
       margin += coefficients[c] * splat<Real>(games.covariates[c][g]);
     }
-    return split_score(log_odds, draw, margin);
+    return {.log_odds = log_odds, .margin = margin};
   }
 };
 

@@ -1,9 +1,9 @@
 // Makes a `Kernel` from an online model. The top of `online_pass.hpp` lists what that provides.
 #pragma once
 
+#include "core/packs.hpp"
 #include "models/kernel.hpp"
 #include "models/online_history.hpp"
-#include "models/online_packs.hpp"
 
 namespace formbook::FORMBOOK_ISA {
 namespace online {
@@ -104,21 +104,21 @@ Fit fit(const Games& games, const Settings<double>& settings, const State& start
 
 template <template <class> class Model>
 void predict(const State& state, const Settings<double>& settings, const Games& fixtures,
-             Sink<double>& sink) {
+             Sink<double>& sink, const Team& team) {
   const auto pass = Pass<Model, double>::resumed(settings, state, fixtures);
   const Link<double> link(settings, sink, true);
   const bool repeats = fixtures.size() > fixtures.competitors && pass.are_alike(fixtures);
   const auto standings = repeats ? pass.standings(fixtures) : decltype(pass.standings(fixtures))(0);
-  std::array<Outlook<double>, kGamesInRun> room{};
-  for (std::size_t first = 0; first < fixtures.size(); first += kGamesInRun) {
-    const auto outlooks = std::span(room).first(std::min(kGamesInRun, fixtures.size() - first));
+  team.for_runs(fixtures.size(), kGamesInRun, [&](std::size_t first, std::size_t size) {
+    std::array<Outlook<double>, kGamesInRun> room{};
+    const auto outlooks = std::span(room).first(size);
     if (standings.empty()) {
       pass.outlook(fixtures, first, outlooks);
     } else {
       pass.outlook(fixtures, first, outlooks, standings);
     }
     link.send(first, outlooks);
-  }
+  });
 }
 
 /// Everyone's rating at the time that the extra setting `at` gives. If that is NaN, the ratings by

@@ -8,7 +8,7 @@
 #include <limits>
 #include <utility>
 
-#include "models/online_packs.hpp"
+#include "core/packs.hpp"
 #include "models/online_state.hpp"
 
 namespace formbook::FORMBOOK_ISA::online {
@@ -109,7 +109,8 @@ class Calendar {
   }
 
   /// Places a fixture with these sides. One without a time, or with an earlier one, is played now.
-  [[nodiscard]] Game foresee(const Games& fixtures, std::size_t row, std::size_t a, std::size_t b, double frequency) const {
+  [[nodiscard]] Game foresee(const Games& fixtures, std::size_t row, std::size_t a, std::size_t b,
+                             double frequency) const {
     const double time = fixtures.time.empty() ? now_ : fixtures.time[row];
     const double seasons = seasons_ + (begins_season(fixtures, row) ? 1 : 0);
     return {.games = &fixtures,
@@ -122,7 +123,9 @@ class Calendar {
 
   [[nodiscard]] bool are_at_one_moment(const Games& fixtures) const {
     const auto differ_in_time = [&](double x, double y) { return max(x, now_) != max(y, now_); };
-    const auto differ_in_season = [&](double x, double y) { return (x > season_) != (y > season_); };
+    const auto differ_in_season = [&](double x, double y) {
+      return (x > season_) != (y > season_);
+    };
     return std::ranges::adjacent_find(fixtures.time, differ_in_time) == fixtures.time.end() &&
            std::ranges::adjacent_find(fixtures.season, differ_in_season) == fixtures.season.end();
   }

@@ -3,7 +3,7 @@
 
 #include <array>
 
-#include "models/online_packs.hpp"
+#include "core/packs.hpp"
 #include "models/online_state.hpp"
 
 namespace formbook::FORMBOOK_ISA::online {

@@ -68,6 +68,19 @@ Forecast<V> outcome_chances(V rate_a, V rate_b, V rho) {
           .margin = rate_a - rate_b};
 }
 
+template <class Real, class StrengthOf>
+void forecast_goals(const Tests<Real>& tests, const Pitch<Real>& pitch,
+                    const StrengthOf& strength_of) {
+  tests.forecast(
+      [&](std::size_t g) {
+        return std::array{log_rate(pitch, strength_of, *tests.games, g, 0),
+                          log_rate(pitch, strength_of, *tests.games, g, 1)};
+      },
+      [&](Pack<Real> a, Pack<Real> b) {
+        return outcome_chances(rate_of(a), rate_of(b), packed(pitch.rho));
+      });
+}
+
 template <class Real>
 class Poisson {
  public:
@@ -125,12 +138,8 @@ class Poisson {
     };
   }
 
-  auto forecaster(const Settings<Real>& settings, bool /*needs_draws*/) {
-    return [now = pitch(settings["scale"]), strength_of = strengths()](const Games& games,
-                                                                       std::size_t g) {
-      return outcome_chances(rate_of(log_rate(now, strength_of, games, g, 0)),
-                             rate_of(log_rate(now, strength_of, games, g, 1)), now.rho);
-    };
+  void forecast(const Settings<Real>& settings, bool /*needs_draws*/, const Tests<Real>& tests) {
+    forecast_goals(tests, pitch(settings["scale"]), strengths());
   }
 
   void start_from(const Poisson& earlier) {
@@ -222,29 +231,9 @@ auto strengths_of(const State& state) {
 }
 
 void predict(const State& state, const Settings<double>& settings, const Games& fixtures,
-             Sink<double>& sink) {
-  const Pitch<double> pitch = pitch_of(state, settings);
-  const auto strength_of = strengths_of(state);
-  // Looking up a run of games before any arithmetic lets their cache misses overlap.
-  constexpr std::size_t kRun = 32 * kWidth<Doubles>;
-  std::array<std::array<double, kRun>, 2> log_rates{};
-  for (std::size_t first = 0; first < fixtures.size(); first += kRun) {
-    const std::size_t count = std::min(kRun, fixtures.size() - first);
-    for (std::size_t i = 0; i < count; ++i) {
-      log_rates[0][i] = log_rate(pitch, strength_of, fixtures, first + i, 0);
-      log_rates[1][i] = log_rate(pitch, strength_of, fixtures, first + i, 1);
-    }
-    for (std::size_t at = 0; at < count; at += kWidth<Doubles>) {
-      const auto rates = [&](std::size_t side) {
-        return rate_of(from_lanes<Doubles>([&](std::size_t i) { return log_rates[side][at + i]; }));
-      };
-      const auto [win, draw, loss, margin] = outcome_chances(rates(0), rates(1), packed(pitch.rho));
-      for (std::size_t i = 0; i < std::min(kWidth<Doubles>, count - at); ++i) {
-        sink.add(first + at + i,
-                 {.win = win[i], .draw = draw[i], .loss = loss[i], .margin = margin[i]});
-      }
-    }
-  }
+             Sink<double>& sink, const Team& team) {
+  forecast_goals(Tests<double>::all(fixtures, sink, team), pitch_of(state, settings),
+                 strengths_of(state));
 }
 
 /// Each game's "rate_a", "rate_b" and "rho".

@@ -20,8 +20,8 @@ class TwoForests {
  public:
   TwoForests(const Schedule& schedule, const Team& team)
       : half_(schedule.graph, team),
-        forests_{ForestPreconditioner<Real>(schedule.forest(), half_.unknowns(), team),
-                 ForestPreconditioner<Real>(schedule.forest(), half_.unknowns(), team)},
+        forests_{ForestPreconditioner<Real>(half_.unknowns(), team),
+                 ForestPreconditioner<Real>(half_.unknowns(), team)},
         right_(half_.unknowns(), team),
         solved_(half_.unknowns(), team) {
     half_.keep_brief(false);

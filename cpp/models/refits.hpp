@@ -5,13 +5,14 @@
 //     Solver(const Layout&, const Team&)
 //     Column<Real> x                       the start of a fit, and then its answer
 //     Outcome<Real> fit(const Settings<Real>&)
-//     forecaster(const Settings<Real>&, bool needs_draws)      a function of (games, game)
+//     void forecast(const Settings<Real>&, bool needs_draws, const Tests<Real>&)
 //     void start_from(const Solver& earlier)                   which had fewer games
 #pragma once
 
 #include "core/column.hpp"
 #include "core/graph.hpp"
 #include "models/kernel.hpp"
+#include "models/tests.hpp"
 
 namespace formbook::FORMBOOK_ISA {
 
@@ -78,16 +79,15 @@ class Answers {
 /// Fits, and forecasts the test games from `first` up to `last`.
 template <class Solver, class Real>
 Outcome<Real> run(Solver& solver, const Block<Real>& block, const Games& test, std::size_t first,
-                  std::size_t last) {
+                  std::size_t last, const Team& team) {
   // A score must be right to 1e-5, and errors in ratings average out over the test games.
   Settings<Real> shared = block.rounds.front().settings;
   shared.lane_tolerance = min(1.5e-6 * std::sqrt(static_cast<double>(test.size())), 7e-5);
   const Outcome<Real> outcome = solver.fit(shared);
   for (const auto& [settings, sink] : block.rounds) {
-    const auto forecast = solver.forecaster(settings, block.needs_draws);
-    for (std::size_t g = first; g < last; ++g) {
-      sink->add(g, forecast(test, g));
-    }
+    solver.forecast(
+        settings, block.needs_draws,
+        {.games = &test, .first = first, .last = last, .sink = sink, .team = team.solo()});
   }
   return outcome;
 }
@@ -120,7 +120,7 @@ Outcome<Real> walk(const Fold& fold, const Block<Real>& block, const Team& team)
       next->solver.start_from(stage->solver);
     }
     stage = std::move(next);
-    const Outcome<Real> latest = run(stage->solver, block, fold.test, first, last);
+    const Outcome<Real> latest = run(stage->solver, block, fold.test, first, last, team);
     outcome.converged = outcome.converged && latest.converged;
     outcome.diverged = outcome.diverged || latest.diverged;
   }
@@ -142,7 +142,7 @@ Backtest backtest(const Fold& fold, const Team& team) {
       return [&fold, threads, solver = std::make_shared<Solver<Real>>(*layout, threads),
               answers = std::make_shared<Answers<Real>>()](const Block<Real>& block) {
         answers->start(block, solver->x, threads);
-        return run(*solver, block, fold.test, 0, fold.test.size());
+        return run(*solver, block, fold.test, 0, fold.test.size(), threads);
       };
     };
   };

@@ -1,7 +1,7 @@
 // Tails and truncations of the standard normal distribution, which stay finite far from its middle.
 #pragma once
 
-#include "models/online_packs.hpp"
+#include "core/packs.hpp"
 
 namespace formbook::FORMBOOK_ISA::normal {
 
@@ -62,8 +62,8 @@ Real tail(Real x) {
 template <class Real>
 Real hazard(Real x) {
   const Real mills = mills_ratio(abs(x));
-  const Real height = online::choose(x < 0, density(x), splat<Real>(1));
-  return height / online::choose(x < 0, 1 - (height * mills), mills);
+  const Real height = choose(x < 0, density(x), splat<Real>(1));
+  return height / choose(x < 0, 1 - (height * mills), mills);
 }
 
 /// The x for which P(|X| < x) is this chance.

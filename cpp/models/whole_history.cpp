@@ -17,8 +17,10 @@ struct Belief {
 
 /// belief_of(code) describes a side. Uncertainty, which grows with time, pulls towards one half.
 template <class Real, class BeliefOf>
-auto forecaster_of(const Link<Real>& link, Real drift, double now, const BeliefOf& belief_of) {
-  return [=](const Games& games, std::size_t g) {
+void forecast_beliefs(const Tests<Real>& tests, const Link<Real>& link, Real drift, double now,
+                      const BeliefOf& belief_of) {
+  const Games& games = *tests.games;
+  forecast_edges(tests, link.draw, [&](std::size_t g) {
     const Belief<Real> a = belief_of(games.side_a(g));
     const Belief<Real> b = belief_of(games.side_b(g));
     const double wait = games.time.empty() ? 0 : max(games.time[g] - now, 0.0);
@@ -27,8 +29,8 @@ auto forecaster_of(const Link<Real>& link, Real drift, double now, const BeliefO
         link.slope * (a.mean - b.mean) + link.home * splat<Real>(games.home_of(g));
     const Real caution =
         sqrt(1 + splat<Real>(std::numbers::pi / 8) * link.slope * link.slope * variance);
-    return split_score(log_odds / caution, link.draw, a.mean - b.mean);
-  };
+    return Edge<Real>{.log_odds = log_odds / caution, .margin = a.mean - b.mean};
+  });
 }
 
 template <class Real>
@@ -95,9 +97,9 @@ class WholeHistory {
     return {.mean = x[last], .variance = variance(last) + drift * splat<Real>(idle)};
   }
 
-  auto forecaster(const Settings<Real>& settings, bool needs_draws) {
-    return forecaster_of(link(settings, needs_draws), drift, careers_->now(),
-                         [this](std::size_t code) { return belief(code); });
+  void forecast(const Settings<Real>& settings, bool needs_draws, const Tests<Real>& tests) {
+    forecast_beliefs(tests, link(settings, needs_draws), drift, careers_->now(),
+                     [this](std::size_t code) { return belief(code); });
   }
 
   /// More games only add moments, and each new one starts where the one before it stood.
@@ -151,18 +153,15 @@ Fit fit(const Games& games, const Settings<double>& settings, const State& /*sta
 }
 
 void predict(const State& state, const Settings<double>& settings, const Games& fixtures,
-             Sink<double>& sink) {
+             Sink<double>& sink, const Team& team) {
   const auto belief_of = [&skill = state.by_competitor.at("skill"),
                           &deviation = state.by_competitor.at("deviation"),
                           prior = 1 / std::sqrt(settings["ridge"])](std::size_t code) {
     const double spread = entry_of(deviation, code, prior);
     return Belief<double>{.mean = entry_of(skill, code), .variance = spread * spread};
   };
-  const auto forecast = forecaster_of(link_from(state.shared, 0), state.shared.at("drift").at(0),
-                                      state.shared.at("now").at(0), belief_of);
-  for (std::size_t g = 0; g < fixtures.size(); ++g) {
-    sink.add(g, forecast(fixtures, g));
-  }
+  forecast_beliefs(Tests<double>::all(fixtures, sink, team), link_from(state.shared, 0),
+                   state.shared.at("drift").at(0), state.shared.at("now").at(0), belief_of);
 }
 
 /// Every moment's "competitor", "time", "skill" and "deviation", in time order.

@@ -55,7 +55,7 @@ class ConjugateGradients {
   Mask<Real> keeps_mean{};
 
   [[nodiscard]] bool uses_forest() const { return !kIsHessian || forest_.has_value(); }
-  void use_forest(const Forest& forest) { forest_.emplace(forest, work_.size(), team_); }
+  void use_forest() { forest_.emplace(work_.size(), team_); }
 
   /// Prepares for `solve`, after the Hessian or the residual has changed.
   ResidualSize<Real> begin(Column<Real>& residual) {

@@ -104,7 +104,8 @@ class Newton {
     bool is_fine = steps < kMostBriefSteps;
     if constexpr (Scalar<Real>) {
       const auto in_range = [](double value) { return value > 1e-20 && value < 1e20; };
-      is_fine = is_fine && solver_.amplification < 10'000 && in_range(size.energy) && in_range(size.largest);
+      is_fine = is_fine && solver_.amplification < 10'000 && in_range(size.energy) &&
+                in_range(size.largest);
     }
     if constexpr (Solver::kIsHessian) {
       if (is_brief() && !is_fine) {
@@ -148,7 +149,7 @@ class Newton {
     const auto solved = solver_.solve(regression_.descent, step_, active, goal);
     if constexpr (Solver::kIsHessian) {
       if (is_plain && solved.iterations == kIterationsBeforeForest) {
-        solver_.use_forest(schedule_->forest());
+        solver_.use_forest();
         regression_.hessian.keep_brief(false);
       }
     }

@@ -146,9 +146,9 @@ State::Arrays details(const std::string& model, const Candidates& settings, cons
 }
 
 void predict(const std::string& model, const Candidates& settings, const State& state,
-             const Games& fixtures, std::span<double> forecasts) {
+             const Games& fixtures, std::span<double> forecasts, const Team& team) {
   Recorder<double> recorder({forecasts.data()});
-  kernel_named(model).predict(state, Settings<double>(settings), fixtures, recorder);
+  kernel_named(model).predict(state, Settings<double>(settings), fixtures, recorder, team);
 }
 
 Evaluator evaluator(const std::string& model, std::span<const Fold> folds, const Team& team) {

@@ -40,7 +40,7 @@ struct Engine {
   State::Arrays (*details)(const std::string& model, const Candidates& settings, const Games& games,
                            const State& state, const Team& team);
   void (*predict)(const std::string& model, const Candidates& settings, const State& state,
-                  const Games& fixtures, std::span<double> forecasts);
+                  const Games& fixtures, std::span<double> forecasts, const Team& team);
   /// The folds must outlive the evaluator.
   Evaluator (*evaluator)(const std::string& model, std::span<const Fold> folds, const Team& team);
   double (*score)(const Fold& fold, std::span<const double> forecasts, Metric metric);

@@ -44,7 +44,8 @@ class Scorer final : public Sink<Real> {
   }
 
  private:
-  static Real surprisal(Real chance) { return -log(clamp(chance, 1e-15, 1)); }
+  static Real bounded(Real chance) { return clamp(chance, 1e-15, 1); }
+  static Real surprisal(Real chance) { return -log(bounded(chance)); }
   static Real square(Real x) { return x * x; }
 
   [[nodiscard]] Real loss(std::size_t game, double result, const Forecast<Real>& forecast) const {
@@ -53,8 +54,11 @@ class Scorer final : public Sink<Real> {
     const Real lost = splat<Real>(result < 0.5 ? 1 : 0);
     switch (metric_) {
       case Metric::kLogLoss:
-        if (result == 0 || result == 1) {
-          return surprisal(won * forecast.expected() + lost * forecast.conceded());
+        if (result * (1 - result) * (1 - (2 * result)) == 0) {
+          // A win, a draw and a loss each take one logarithm, and no branch to mispredict.
+          const Real ones = splat<Real>(1);
+          return -max(y, 1 - y) * log((y > 0 ? bounded(forecast.expected()) : ones) *
+                                      (y < 1 ? bounded(forecast.conceded()) : ones));
         }
         return y * surprisal(forecast.expected()) + (1 - y) * surprisal(forecast.conceded());
       case Metric::kLogLoss3Way:

@@ -123,7 +123,13 @@ class Engine:
         threads: int,
     ) -> _Arrays: ...
     def predict(
-        self, model: str, names: Sequence[str], values: _Floats, state: _State, fixtures: Games
+        self,
+        model: str,
+        names: Sequence[str],
+        values: _Floats,
+        state: _State,
+        fixtures: Games,
+        threads: int,
     ) -> _Floats: ...
     def score(self, fold: Fold, forecasts: _Floats, metric: Metric) -> float: ...
 

@@ -110,10 +110,11 @@ class CompiledModel(Model):
     def _forecast(self, fixtures: Games) -> tuple[Floats, Labels]:
         learned = self.learned
         coding, view = self._coding().view(fixtures)
-        state = (learned.by_competitor, learned.shared)
-        return engine().predict(
-            self.name, *self._encode(learned.settings), state, view
-        ), coding.labels
+        return self._predict(learned.by_competitor, view, len(fixtures)), coding.labels
+
+    def _predict(self, by_competitor: dict[str, Floats], view: _core.Games, size: int) -> Floats:
+        settings, state = self._encode(self.learned.settings), (by_competitor, self.learned.shared)
+        return engine().predict(self.name, *settings, state, view, thread_count(work=size))
 
     def _details(self, games: Games | None = None, /, **changes: float) -> dict[str, Floats]:
         """The kernel's further numbers about some games, by default the training games."""

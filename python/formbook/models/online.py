@@ -136,11 +136,8 @@ class OnlineModel(CompiledModel):
         rows = np.union1d(sides.a, sides.b)
         rows = rows[rows < len(learned.labels)]
         coding = self._coding().with_labels(Labels(learned.labels.values[rows]))
-        state = (self._records_of(rows), learned.shared)
-        names, values = self._encode(learned.settings)
-        return engine().predict(
-            self.name, names, values, state, coding.view(fixtures)[1]
-        ), sides.labels
+        view = coding.view(fixtures)[1]
+        return self._predict(self._records_of(rows), view, len(fixtures)), sides.labels
 
     def _records_of(self, rows: Array) -> dict[str, Floats]:
         """All that forecasts need to know of some competitors."""

@@ -1,5 +1,5 @@
-// SIMD across games. A sweep fills its lanes with candidates, but one fit has a single candidate, so
-// steps that do not wait on one another are taken for several games or competitors at once.
+// SIMD across games. A sweep fills its lanes with candidates, but one fit has a single candidate,
+// so steps that do not wait on one another are taken for several games or competitors at once.
 //
 // No lane depends on its neighbours, so the bits do not depend on how items fall into packs.
 #pragma once
@@ -10,7 +10,7 @@
 
 #include "core/math.hpp"
 
-namespace formbook::FORMBOOK_ISA::online {
+namespace formbook::FORMBOOK_ISA {
 
 /// One number from each of a few items.
 template <class Real>
@@ -23,6 +23,12 @@ inline constexpr std::size_t kItemsInPack = Scalar<Real> ? kWidth<Doubles> : 1;
 template <class V, class Real>
 V spread(Real value) {
   return value - V{};
+}
+
+/// A number repeated for each item of a pack.
+template <class Real>
+Pack<Real> packed(Real value) {
+  return spread<Pack<Real>>(value);
 }
 
 /// The items of one pack. Spare lanes repeat the last.
@@ -101,4 +107,4 @@ V choose(Mask<V> mask, V yes, V no) {
   }
 }
 
-}  // namespace formbook::FORMBOOK_ISA::online
+}  // namespace formbook::FORMBOOK_ISA
