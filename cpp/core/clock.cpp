@@ -8,6 +8,7 @@ namespace formbook {
 
 Clock::Clock(std::span<const double> times, std::size_t games) : tick_of(games) {
   if (std::ranges::is_sorted(times)) {
+    ticks.reserve(games);  // Growing would copy, and pages that are never used cost nothing.
     for (std::size_t g = 0; g < games; ++g) {
       const double time = times.empty() ? static_cast<double>(g) : times[g];
       if (ticks.empty() || time != ticks.back()) {

@@ -105,18 +105,16 @@ void sum_evidence(const Games& games, const Graph& graph, const Team& team,
     Wide<Real> weight, lead;
   };
   Buffer<Cell> tables(cells.slices * cells.size());
-  team.for_slices(games.size(), cells.slices,
-                  [&](std::size_t part, std::size_t first, std::size_t last) {
-                    Cell* const table = tables.data() + (part * cells.size());
-                    std::fill_n(table, cells.size(), Cell{});
-                    const EvidenceOf own = evidence_of;
-                    for (std::size_t g = first; g < last; ++g) {
-                      const Evidence<Real> evidence = own(g);
-                      Cell& cell = table[cells.of(games, g)];
-                      cell.weight += widen(evidence.weight);
-                      cell.lead += widen(evidence.lead);
-                    }
-                  });
+  team.for_slices(
+      games.size(), cells.slices, [&](std::size_t part, std::size_t first, std::size_t last) {
+        Cell* const table = tables.data() + (part * cells.size());
+        std::fill_n(table, cells.size(), Cell{});
+        cells.for_games(games, first, last, [table, evidence_of](std::size_t g, std::size_t cell) {
+          const Evidence<Real> evidence = evidence_of(g);
+          table[cell].weight += widen(evidence.weight);
+          table[cell].lead += widen(evidence.lead);
+        });
+      });
   for (std::size_t part = 1; part < cells.slices; ++part) {
     for (const std::uint32_t cell : cells.used) {
       tables[cell].weight += tables[(part * cells.size()) + cell].weight;

@@ -39,7 +39,7 @@ std::vector<std::uint32_t> largest_first(std::span<const std::uint32_t> counts) 
   return order;
 }
 
-/// Runs tally(g, counts) for every game, on one table for each slice, and adds the tables.
+/// Runs tally(first, last, counts) for slices of the games, each on its own table, and adds them.
 template <class Tally>
 std::vector<std::uint32_t> count(std::size_t games, std::size_t size, const Team& team,
                                  const Tally& tally) {
@@ -47,10 +47,7 @@ std::vector<std::uint32_t> count(std::size_t games, std::size_t size, const Team
       slice_count(games, std::max(kGamesInSlice, 2 * size), team.size()));
   team.for_slices(games, tables.size(), [&](std::size_t part, std::size_t first, std::size_t last) {
     tables[part].resize(size);
-    std::uint32_t* const table = tables[part].data();
-    for (std::size_t g = first; g < last; ++g) {
-      tally(g, table);
-    }
+    tally(first, last, tables[part].data());
   });
   for (std::size_t part = 1; part < tables.size(); ++part) {
     std::ranges::transform(tables[0], tables[part], tables[0].begin(), std::plus{});
@@ -192,11 +189,13 @@ void merge_into_rows(std::span<Meeting> meetings, const Seating seating, bool ke
 Graph::Graph(const Games& games, const Team& team) {
   const Cells dense{.competitors = games.competitors, .venues = games.home.empty() ? 1U : 3U};
   if (4 * dense.size() > games.size() || !games.covariates.empty()) {
-    games_played =
-        count(games.size(), games.competitors, team, [&](std::size_t g, std::uint32_t* played) {
-          ++played[games.side_a(g)];
-          ++played[games.side_b(g)];
-        });
+    games_played = count(games.size(), games.competitors, team,
+                         [&](std::size_t first, std::size_t last, std::uint32_t* played) {
+                           for (std::size_t g = first; g < last; ++g) {
+                             ++played[games.side_a(g)];
+                             ++played[games.side_b(g)];
+                           }
+                         });
     lay_out(games, team);
     for (const auto by_game : games.covariates) {
       add_covariate(by_game, games, team);
@@ -208,7 +207,10 @@ Graph::Graph(const Games& games, const Team& team) {
       std::bit_floor(slice_count(games.size(), std::max(kGamesInSlice, 16 * cells.size()), 64));
   const auto in_cell =
       count(games.size(), cells.size(), team,
-            [&](std::size_t g, std::uint32_t* seen) { ++seen[dense.of(games, g)]; });
+            [&](std::size_t first, std::size_t last, std::uint32_t* seen) {
+              dense.for_games(games, first, last,
+                              [seen](std::size_t, std::size_t cell) { ++seen[cell]; });
+            });
   games_played.resize(games.competitors);
   for (std::uint32_t cell = 0; cell < in_cell.size(); ++cell) {
     if (in_cell[cell] > 0) {

@@ -108,9 +108,24 @@ struct Cells {
   }
 
   [[nodiscard]] std::size_t size() const { return competitors * competitors * venues; }
-  [[nodiscard]] std::size_t of(const Games& games, std::size_t g) const {
-    const std::size_t meeting = (games.side_a(g) * competitors) + games.side_b(g);
-    return venues == 1 ? meeting : (meeting * 3) + static_cast<std::size_t>(games.home[g] + 1);
+
+  /// Calls visit(game, its cell) for the games from `first` up to `last`.
+  template <class Visit>
+  void for_games(const Games& games, std::size_t first, std::size_t last, const Visit visit) const {
+    const auto meeting = [a_of = games.a.data(), b_of = games.b.data(),
+                          size = competitors](std::size_t g) {
+      return (static_cast<std::size_t>(a_of[g]) * size) + static_cast<std::size_t>(b_of[g]);
+    };
+    if (venues == 1) {
+      for (std::size_t g = first; g < last; ++g) {
+        visit(g, meeting(g));
+      }
+      return;
+    }
+    const std::int8_t* const home_of = games.home.data();
+    for (std::size_t g = first; g < last; ++g) {
+      visit(g, (3 * meeting(g)) + static_cast<std::size_t>(home_of[g] + 1));
+    }
   }
 };
 

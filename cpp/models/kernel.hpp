@@ -39,6 +39,7 @@ using Runner = std::function<Outcome<Real>(const Block<Real>&)>;
 struct Backtest {
   std::function<Runner<double>(const Team&)> in_double;
   std::function<Runner<Lanes>(const Team&)> in_lanes;
+  bool shares_a_fit = false;  ///< Whether threads can work together on one fit.
 };
 
 struct Kernel {

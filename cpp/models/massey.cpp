@@ -2,6 +2,7 @@
 // forecast margin to the expected score. Colley's method is the same with other margins.
 #include "models/batch.hpp"
 #include "models/linear.hpp"
+#include "models/massey_totals.hpp"
 
 namespace formbook::FORMBOOK_ISA {
 namespace {
@@ -212,9 +213,27 @@ struct Colley : Massey<Real> {
       : Massey<Real>(training, training.games().result, 0.5) {}
 };
 
+/// With the extra setting "totals", each competitor's "shares" of them.
+State::Arrays details(const Games& games, const Settings<double>& settings, const State& state,
+                      const Team& team) {
+  if (!settings.has("totals")) {
+    return BatchKernel<Massey>::details(games, settings, state, team);
+  }
+  if (games.margin.empty()) {
+    throw std::invalid_argument("the totals are missing");
+  }
+  const Schedule schedule(games, team);
+  return {{"shares", TotalsFit(schedule, settings, team).shares()}};
+}
+
 }  // namespace
 
 Kernel colley() { return BatchKernel<Colley>::kernel(); }
-Kernel massey() { return BatchKernel<Massey>::kernel(); }
+
+Kernel massey() {
+  Kernel kernel = BatchKernel<Massey>::kernel();
+  kernel.details = details;
+  return kernel;
+}
 
 }  // namespace formbook::FORMBOOK_ISA

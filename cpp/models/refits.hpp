@@ -146,7 +146,7 @@ Backtest backtest(const Fold& fold, const Team& team) {
       };
     };
   };
-  return {.in_double = runners(double{}), .in_lanes = runners(Lanes{})};
+  return {.in_double = runners(double{}), .in_lanes = runners(Lanes{}), .shares_a_fit = true};
 }
 
 }  // namespace refits

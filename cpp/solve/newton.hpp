@@ -64,7 +64,12 @@ class Newton {
                                              .floor_by_net = floor_by_net,
                                              .iterations = kMostIterations});
       outcome.passes += solved.iterations;
-      last_move = largest_magnitude(team_, step_);
+      const Real move_before = std::exchange(last_move, largest_magnitude(team_, step_));
+      if (is_lost_in_rounding(move_before, last_move, largest, solved.iterations)) {
+        outcome.error = last_move;
+        outcome.converged = !outcome.diverged;
+        break;
+      }
       if (all(!active || (solved.reached_goal && left_undone(last_move) <= tolerance / 2))) {
         move(x, splat<Real>(1));  // The last step needs no further look.
         outcome.error = active ? solved.error : outcome.error;
@@ -129,13 +134,22 @@ class Newton {
     return move * (Loss::kQuadratic ? rounding() : rounding() + move);
   }
 
+  /// An exact step of least squares leaves only rounding. If the next is no shorter, that is all
+  /// there is: some ratings hang on games that have faded to almost nothing.
+  [[nodiscard]] bool is_lost_in_rounding(Real move_before, Real move, Real largest,
+                                         int iterations) const {
+    const bool is_exact = Scalar<Real> && Loss::kQuadratic && solver_.uses_forest() &&
+                          iterations < kIterationsBeforeForest;
+    return is_exact && all(move > move_before / 2 && max(move, move_before) < largest / 10'000);
+  }
+
   /// Marks the lanes that have converged or diverged, and returns the rest.
   Mask<Real> judge(const Objective<Real>& objective, const ResidualSize<Real>& size, Real last_move,
                    Real noise, Real tolerance, Outcome<Real>& outcome) const {
     outcome.error = outcome.converged ? outcome.error : size.largest * solver_.amplification;
     outcome.diverged = outcome.diverged || !is_finite(size.energy) || saturated(objective);
     // A solution at infinity also has a vanishing gradient, but its steps stay long.
-    const Mask<Real> settled = last_move < splat<Real>(Loss::kQuadratic ? 1e30 : kSafeMove);
+    const Mask<Real> settled = last_move < splat<Real>(Loss::kQuadratic ? HUGE_VAL : kSafeMove);
     const Mask<Real> precise = outcome.error <= tolerance || size.largest <= noise ||
                                (last_move > 0 && last_move <= tolerance / 2);
     outcome.converged = (outcome.converged || (settled && precise)) && !outcome.diverged;

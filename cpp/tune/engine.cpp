@@ -67,9 +67,10 @@ class PreparedFolds {
     std::iota(largest_first_.begin(), largest_first_.end(), std::size_t{0});
     std::ranges::stable_sort(largest_first_, std::greater{},
                              [&](std::size_t f) { return folds[f].history.size(); });
-    share_out(folds.size(), team, [&](std::size_t f, const Team& threads) {
-      backtests_[f] = kernel.backtest(folds[f], threads);
-    });
+    share_out(folds.size(), is_best_together(folds.size(), team), team,
+              [&](std::size_t f, const Team& threads) {
+                backtests_[f] = kernel.backtest(folds[f], threads);
+              });
   }
 
   void score(const Batch& batch, Metric metric, std::span<double> scores, std::span<Stop> stops,
@@ -98,25 +99,34 @@ class PreparedFolds {
   }
 
  private:
-  /// Gives each job a thread. Where jobs are few and large, or so large that several at once
-  /// would strain memory, it gives each in turn the whole team. The bits are the same either way.
+  /// Gives each job a thread, or each in turn the whole team. The bits are the same either way.
   template <class Job>
-  void share_out(std::size_t jobs, const Team& team, const Job& job) const {
-    constexpr std::size_t kLarge = 500'000;
-    constexpr std::size_t kHuge = 5'000'000;
-    const std::size_t games = folds_[largest_first_.front()].history.size();
-    if (games > kHuge || (games > kLarge && 2 * jobs <= team.size())) {
+  static void share_out(std::size_t jobs, bool together, const Team& team, const Job& job) {
+    if (together) {
       team.solo().for_each(jobs, [&](std::size_t i) { job(i, team); });
     } else {
       team.for_each(jobs, [&](std::size_t i) { job(i, team.solo()); });
     }
   }
 
+  /// Threads share a job where that is quicker, or where several at once would strain memory.
+  [[nodiscard]] bool is_best_together(std::size_t jobs, const Team& team) const {
+    constexpr std::size_t kLarge = 500'000;
+    constexpr std::size_t kHuge = 5'000'000;
+    const std::size_t games = folds_[largest_first_.front()].history.size();
+    // A graph has a tile at a time for every million games or so, and threads lose about 15%.
+    const std::size_t width = std::min(team.size(), std::max<std::size_t>(2, games / 1'000'000));
+    const std::size_t waves = (jobs + team.size() - 1) / team.size();
+    return games > kHuge || (games > kLarge && 100 * jobs < 85 * width * waves);
+  }
+
   template <class CollectorFor>
   void run(const Batch& batch, bool exact, const Team& team,
            const CollectorFor& collector_for) const {
     const std::size_t runs = batch.run_ends.size();
-    share_out(runs * folds_.size(), team, [&](std::size_t task, const Team& threads) {
+    const std::size_t tasks = runs * folds_.size();
+    const bool together = backtests_.front().shares_a_fit && is_best_together(tasks, team);
+    share_out(tasks, together, team, [&](std::size_t task, const Team& threads) {
       const std::size_t fold = largest_first_[task / runs];
       const std::size_t run = task % runs;
       const auto first = static_cast<std::size_t>(run == 0 ? 0 : batch.run_ends[run - 1]);

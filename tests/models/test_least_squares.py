@@ -107,6 +107,22 @@ def test_scores_are_least_squares_and_agree_with_the_margin():
     assert_allclose(between_strangers, 2 * model.offence_.mean())
 
 
+def test_totals_follow_the_ridge_and_the_weights_and_skip_unknown_scores():
+    games = changed(football(), home=None, covariates=None)
+    known = np.arange(len(games)) % 5 > 0
+    scores = {
+        side: np.where(known, getattr(games, side), np.nan) for side in ("score_a", "score_b")
+    }
+    model = fb.Massey(ridge=3, half_life=10).fit(changed(games, **scores))
+    a, b, size = twin.numbered(games)
+    rows = np.column_stack([abs(twin.differences(a, b, size)).toarray(), np.ones(len(a))])
+    weighted = rows.T * games.weight * twin.fading(games, 10) * known
+    x = np.linalg.solve(
+        weighted @ rows + np.diag([3] * size + [0]), weighted @ (games.score_a + games.score_b)
+    )
+    assert_allclose(model.predict_scores(games).sum(axis=1), rows @ x, atol=1e-8)
+
+
 def test_what_is_missing_is_named():
     with pytest.raises(fb.InputError, match="needs margins"):
         fb.Massey().fit(fb.Games(["A"], ["B"], [1]))

@@ -33,6 +33,19 @@ def test_scores_are_those_of_evaluate(folds, model, grid, metric):
         assert row["score"] == pytest.approx(expected, abs=1e-5)
 
 
+@pytest.mark.parametrize("model", [fb.BradleyTerry(), fb.Massey(), fb.Ferreira()], ids=repr)
+def test_starts_between_unlike_settings_change_no_score(folds, model):
+    strength = "k_opp" if isinstance(model, fb.Ferreira) else "ridge"
+    grid = {
+        "half_life": [None, 2, 3, 30, 1e6],
+        "decay": ["exponential", "linear", "power"],
+        strength: [0.05, 1, 1.0001, 20, 1e4],
+    }
+    table = fb.sweep(model, grid, folds)
+    each = [fb.evaluate(model.clone(**row), folds).score for row in table.drop("score").to_dicts()]
+    np.testing.assert_allclose(table["score"], each, rtol=0, atol=1e-5)
+
+
 def test_a_list_tries_just_its_rows_and_keeps_repeats(folds):
     rows = [{"ridge": 2}, {"half_life": 30}, {"ridge": 2}]
     table = fb.sweep(fb.BradleyTerry(ridge=0.5), rows, folds)

@@ -8,7 +8,6 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy import linalg, sparse
-from scipy.sparse.linalg import cg
 
 from formbook import _core
 from formbook.arrays import Array, Codes, Floats
@@ -23,11 +22,11 @@ _NEGLIGIBLE_CURVATURE = 0.01
 _TOO_WEAK = "these games are too weakly linked for that; a ridge will help"
 
 
-def design(a: Array, b: Array, size: int, sign_of_b: float, dense: list[Array]) -> sparse.csr_array:
+def design(a: Array, b: Array, size: int, dense: list[Array]) -> sparse.csr_array:
     """A row for each game, with a column for each competitor and then the dense ones."""
     width = 2 + len(dense)
     values, places = np.empty((len(a), width)), np.empty((len(a), width), dtype=np.int32)
-    values[:, :2], places[:, 0], places[:, 1] = (1, sign_of_b), a, b
+    values[:, :2], places[:, 0], places[:, 1] = (1, -1), a, b
     for k, column in enumerate(dense):
         values[:, 2 + k], places[:, 2 + k] = column, size + k
     index = np.int32 if values.size < 2**31 else np.int64
@@ -41,15 +40,6 @@ def weighted(rows: sparse.csr_array, weight: Floats) -> sparse.csr_array:
     values *= rows.data
     # SciPy may sort the indices in place, so they cannot be shared.
     return sparse.csr_array((values, rows.indices.copy(), rows.indptr), rows.shape)
-
-
-def solve(matrix: sparse.csr_array, right: Floats, accuracy: float) -> Floats:
-    """Conjugate gradients with a diagonal preconditioner."""
-    jacobi = sparse.diags_array(1 / np.where(matrix.diagonal() > 0, matrix.diagonal(), 1))
-    x, failed = cg(matrix, right, rtol=accuracy, M=jacobi, maxiter=100 * len(right))
-    if failed:
-        raise ConvergenceError(_TOO_WEAK)
-    return np.asarray(x, dtype=np.float64)
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """Massey's least-squares ratings."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import ClassVar
 
 import numpy as np
@@ -8,7 +8,7 @@ import numpy as np
 from formbook.arrays import Array, Floats
 from formbook.columns import refuse
 from formbook.errors import InputError
-from formbook.games import Games
+from formbook.games import Games, from_contents
 from formbook.models.least_squares import LeastSquaresModel, slope_parameter
 from formbook.models.parameters import NOT_NEGATIVE, POSITIVE, Search, parameter, typical_margin
 from formbook.registry import register
@@ -103,17 +103,11 @@ class Massey(LeastSquaresModel):
 
     def _fit_totals(self) -> Floats:
         """Least squares on both scores falls apart into one on margins and this one on totals."""
-        from scipy import sparse
-
-        from formbook.models.covariance import design, solve, weighted
-
-        games, size = self.learned.games, len(self.learned.labels)
-        sides = games.contents.sides.recoded(self.learned.labels)
+        games = self.learned.games
         total = np.asarray(games.score_a) + np.asarray(games.score_b)
-        weight = games.weight * self._details()["fading"] * ~np.isnan(total)
-        rows = weighted(design(sides.a, sides.b, size, 1, [np.ones(len(games))]), weight)
-        penalty = sparse.diags_array(np.append(np.full(size, self._fitted_number("ridge")), 0))
-        usual = np.average(np.nan_to_num(total), weights=weight)
-        surplus = rows.T @ (np.sqrt(weight) * np.nan_to_num(total - usual))
-        x = solve(sparse.csr_array(rows.T @ rows + penalty), surplus, 1e-11)
-        return np.asarray(np.append(x[:-1], x[:-1].mean()) + (usual + x[-1]) / 2)
+        columns = games.contents.columns | {"margin": total}
+        as_margins = from_contents(replace(games.contents, columns=columns))
+        shares = self._details(as_margins, totals=1)["shares"]
+        if len(shares) == 0:
+            raise self.failure(1)
+        return np.append(shares, shares.mean())

@@ -98,14 +98,14 @@ class RegressionModel(RatingModel):
         learned, by_game, ridge = self.learned, self._details(), self._fitted_number("ridge")
         sides, size = learned.games.contents.sides.recoded(learned.labels), len(learned.labels)
         dense = [column / self._spread(column) for column in self._fitted_columns()]
-        games = design(sides.a, sides.b, size, -1, dense)
+        games = design(sides.a, sides.b, size, dense)
         residual, curvature = self._residuals(self._fitted_differences())
         weight, dispersion = learned.games.weight * by_game["fading"], self._dispersion()
 
         penalty = np.append(np.full(size, ridge), np.full(len(dense), _WEAK_PRIOR * (ridge > 0)))
         priors = [sparse.diags_array(np.sqrt(penalty)).tocsr()]
         if "spring" in by_game and by_game["spring"].any():
-            pairs = design(sides.a, sides.b, size, -1, [0 * column for column in dense])
+            pairs = design(sides.a, sides.b, size, [0 * column for column in dense])
             priors.append(weighted(pairs, by_game["spring"]))
         expected, noise = weighted(games, weight * curvature), None
         if errors == "sandwich":
