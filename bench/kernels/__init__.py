@@ -1,0 +1,1 @@
+"""Each kernel beside the machine's own limits."""
