@@ -35,6 +35,9 @@ class ConjugateGradients {
     Real noise;         ///< The max |z| that rounding alone would cause.
     Real floor_by_net;  ///< Times the squared net residual: the energy that no step can remove.
     int iterations;
+    /// The matrix is the last solve's, and the residual is what that left, worked out afresh. The
+    /// search then goes on in its old direction, and need not find the slow modes again.
+    bool resumes = false;
   };
   struct Result {
     Real gain{};                ///< x . residual, for the residual that was given.
@@ -73,21 +76,22 @@ class ConjugateGradients {
     const Real target_energy = size_.energy * goal.reduction * goal.reduction;
     Result result;
     Real alpha{};
-    Real beta{};
-    Real spread{};  // The direction's squared norm under the preconditioner, over the energy.
+    Real beta = goal.resumes ? ratio(size_.energy, previous_energy_) : Real{};
     x.clear(team_);
-    direction_.clear(team_);
+    if (!goal.resumes) {
+      direction_.clear(team_);
+    }
     for (; any(active) && result.iterations < goal.iterations; ++result.iterations) {
       const Real curvature =
           advance(x, packed(alpha), packed(beta), packed(active ? splat<Real>(1) : Real{}));
-      spread = 1 + beta * spread;
+      spread_ = beta > 0 ? 1 + beta * spread_ : splat<Real>(1);
       // A direction whose curvature is lost in rounding gets no step.
-      active = active && curvature > 20 * kEpsilon<Real> * size_.energy * spread;
+      active = active && curvature > 20 * kEpsilon<Real> * size_.energy * spread_;
       alpha = active ? size_.energy / curvature : Real{};
       result.gain += alpha * size_.energy;
-      amplification = max(amplification, alpha * spread);  // An inverse Rayleigh quotient.
+      amplification = max(amplification, alpha * spread_);  // An inverse Rayleigh quotient.
 
-      const Real previous_energy = size_.energy;
+      previous_energy_ = size_.energy;
       size_ =
           precondition([&, length = packed(alpha)](
                            std::size_t k) { return residual.pack(k) -= length * work_.pack(k); },
@@ -96,7 +100,7 @@ class ConjugateGradients {
       const Real floor = 10 * goal.floor_by_net * size_.net * size_.net;
       active = active && size_.energy > max(target_energy, floor) &&
                size_.largest > max(goal.noise, goal.error / amplification);
-      beta = active ? size_.energy / previous_energy : Real{};
+      beta = active ? size_.energy / previous_energy_ : Real{};
     }
     team_.for_items(x.packs(), [&, length = packed(alpha)](std::size_t k) {
       x.pack(k) += length * direction_.pack(k);
@@ -168,6 +172,8 @@ class ConjugateGradients {
   Column<Real> direction_;
   Column<Real> work_;
   ResidualSize<Real> size_{};
+  Real previous_energy_{};
+  Real spread_{};  ///< The direction's squared norm under the preconditioner, over the energy.
   std::optional<ForestPreconditioner<Real>> forest_;
 };
 

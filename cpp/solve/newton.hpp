@@ -58,11 +58,13 @@ class Newton {
       if (!any(active) || outcome.steps == kMostSteps) {
         break;
       }
-      const auto solved = find_step(active, {.reduction = reduction(size.largest),
+      const bool resumes = Loss::kQuadratic && is_brief() && outcome.steps == 1;
+      const auto solved = find_step(active, {.reduction = reduction(size.largest, outcome.steps),
                                              .error = tolerance * splat<Real>(0.9),
                                              .noise = noise / 2,
                                              .floor_by_net = floor_by_net,
-                                             .iterations = kMostIterations});
+                                             .iterations = kMostIterations,
+                                             .resumes = resumes});
       outcome.passes += solved.iterations;
       const Real move_before = std::exchange(last_move, largest_magnitude(team_, step_));
       if (is_lost_in_rounding(move_before, last_move, largest, solved.iterations)) {
@@ -180,8 +182,10 @@ class Newton {
   }
 
   /// A step need be no more exact than the quadratic model that it minimises.
-  [[nodiscard]] Real reduction(Real distance) const {
-    const double tightest = Scalar<Real> ? (is_brief() ? 1e-6 : 1e-12) : 1e-4;
+  [[nodiscard]] Real reduction(Real distance, int steps) const {
+    // A brief first step stops well above its rounding, so that the second can resume its search.
+    const double if_brief = steps == 0 ? 1e-4 : 1e-6;
+    const double tightest = Scalar<Real> ? (is_brief() ? if_brief : 1e-12) : 1e-4;
     return Loss::kQuadratic ? splat<Real>(tightest) : clamp(distance, 1e-3, 0.2);
   }
 
