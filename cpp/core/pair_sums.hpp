@@ -82,7 +82,8 @@ void cancel_in_groups(const Groups& groups, const ExcessOf& excess_of, const Sha
   }
 }
 
-/// sum_at(i) += weight_of(pair) * value_at(j), both ways for each pair (i, j). This is the hot loop.
+/// sum_at(i) += weight_of(pair) * value_at(j), both ways for each pair (i, j). This is the hot
+/// loop.
 template <class WeightOf, class ValueAt, class SumAt>
 void add_neighbours(const Graph& graph, const Team& team, const WeightOf& weight_of,
                     const ValueAt& value_at, const SumAt& sum_at) {

@@ -51,7 +51,9 @@ class Elo {
   }
 
   [[nodiscard]] Rating<Real> rating(const Side& side) const {
-    return {.skill = players_[side.code].skill * left_after_seasons(season_regression_, side.seasons), .variance = Real{}};
+    return {
+        .skill = players_[side.code].skill * left_after_seasons(season_regression_, side.seasons),
+        .variance = Real{}};
   }
 
   void prefetch(std::size_t code) const { players_.prefetch(code); }
@@ -69,9 +71,7 @@ class Elo {
     Real skill{};
   };
 
-  [[nodiscard]] Real home_term(int home) const {
-    return home_.value() * splat<Real>(home);
-  }
+  [[nodiscard]] Real home_term(int home) const { return home_.value() * splat<Real>(home); }
 
   /// The softened margin over its running mean. Favourites win by more, which would inflate their
   /// ratings, so FiveThirtyEight's factor of 2200 / (2200 + the winner's lead) damps it.

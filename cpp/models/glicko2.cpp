@@ -170,7 +170,9 @@ class Glicko2 {
     std::size_t ready = 0;
     for (const Game& game : games) {
       const double elapsed = game.time - games.front().time;
-      const auto must_wait = [&](const Side& side) { return side.idle > 0 && side.idle <= elapsed; };
+      const auto must_wait = [&](const Side& side) {
+        return side.idle > 0 && side.idle <= elapsed;
+      };
       if (elapsed > 0 && (must_wait(game.a) || must_wait(game.b))) {
         break;
       }

@@ -110,7 +110,9 @@ class Calibration {
   }
 
   template <class V>
-  static V factor(V logarithm) { return exp(clamp(logarithm, -3, 3)); }
+  static V factor(V logarithm) {
+    return exp(clamp(logarithm, -3, 3));
+  }
 
   template <class V>
   [[nodiscard]] V log_odds(const Features<V>& x) const {

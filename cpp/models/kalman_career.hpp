@@ -80,8 +80,9 @@ class Acquaintances {
   void prefetch(std::size_t code) const { codes_.prefetch(code); }
 
   void keep(Archive& archive) {
-    archive.by_competitor("opponents", codes_.size(), kKept,
-                          [&](std::size_t code, std::size_t i) -> auto& { return codes_[code][i]; });
+    archive.by_competitor(
+        "opponents", codes_.size(), kKept,
+        [&](std::size_t code, std::size_t i) -> auto& { return codes_[code][i]; });
   }
 
  private:

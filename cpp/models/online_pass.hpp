@@ -86,8 +86,8 @@ class Pass {
   }
 
   /// Learns the games from `first` up to `last`.
-  [[gnu::flatten, gnu::noinline]] void learn(const Games& games, std::size_t first, std::size_t last,
-                              const Team& team) {
+  [[gnu::flatten, gnu::noinline]] void learn(const Games& games, std::size_t first,
+                                             std::size_t last, const Team& team) {
     constexpr std::size_t kGamesBetweenPolls = 1 << 15;
     for (std::size_t count = 0; first < last; first += count) {
       count = std::min(last - first, kGamesInRun);
@@ -96,7 +96,8 @@ class Pass {
       }
       const auto enter = [&](std::size_t i) {
         prefetch_after(games, first + i);
-        return kTimed ? calendar_.enter(games, first + i) : calendar_.enter_untimed(games, first + i);
+        return kTimed ? calendar_.enter(games, first + i)
+                      : calendar_.enter_untimed(games, first + i);
       };
       if constexpr (requires { model_.learn(Run()); }) {
         Room room;  // NOLINT(*-member-init)
@@ -117,7 +118,8 @@ class Pass {
                                                std::span<Outlook<Real>> out) const {
     const auto foresee = [&, frequency = calendar_.frequency()](std::size_t i) {
       prefetch_after(fixtures, first + i);
-      return calendar_.foresee(fixtures, first + i, fixtures.side_a(first + i), fixtures.side_b(first + i), frequency);
+      return calendar_.foresee(fixtures, first + i, fixtures.side_a(first + i),
+                               fixtures.side_b(first + i), frequency);
     };
     std::array<Standing, 2 * kGamesInRun> sides;  // NOLINT(*-member-init)
     stand(out.size(), foresee, sides.data());
@@ -154,7 +156,8 @@ class Pass {
     for (std::size_t first = 0; first < pairs; first += kGamesInRun) {
       const auto pair = [&, frequency = calendar_.frequency()](std::size_t i) {
         const std::size_t a = 2 * (first + i);
-        return calendar_.foresee(fixtures, 0, a, std::min(a + 1, shape_.competitors - 1), frequency);
+        return calendar_.foresee(fixtures, 0, a, std::min(a + 1, shape_.competitors - 1),
+                                 frequency);
       };
       stand(std::min(kGamesInRun, pairs - first), pair, &all[2 * first]);
     }

@@ -76,11 +76,13 @@ class Hessian {
       add_neighbours(
           *graph, team, items_of(brief_coupling), [port](Node i) { return port[i].value; },
           [port](Node i) -> float& { return port[i].sum; });
-      team.for_items(graph->nodes, [port, to = product.data()](std::size_t i) { to[i] += port[i].sum; });
+      team.for_items(graph->nodes,
+                     [port, to = product.data()](std::size_t i) { to[i] += port[i].sum; });
     } else {
       add_neighbours(
-          *graph, team, [brief = brief_coupling.data()](Pair pair) { return lengthen(brief[pair]); },
-          items_of(x), items_of(product));
+          *graph, team,
+          [brief = brief_coupling.data()](Pair pair) { return lengthen(brief[pair]); }, items_of(x),
+          items_of(product));
     }
   }
 

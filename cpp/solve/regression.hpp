@@ -61,7 +61,8 @@ class Regression {
   [[nodiscard]] bool suits_brief(const Objective<Real>& objective) const {
     constexpr std::size_t kNodesInCache = 30'000;
     const bool pays = Scalar<Real> ? hessian.nodes() > kNodesInCache : !Loss::kQuadratic;
-    return pays && hessian.graph->covariates.empty() && (Loss::kQuadratic || all(objective.ridge > 0));
+    return pays && hessian.graph->covariates.empty() &&
+           (Loss::kQuadratic || all(objective.ridge > 0));
   }
 
   /// The largest ratio of a pair's weight to its curvature.

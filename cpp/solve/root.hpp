@@ -19,7 +19,8 @@ Real halley(Real value, Real slope, Real bend) {
 template <class Real, class Next>
 Real find_root(Real x, double unit, const Next& next, Order order = Order::kNewton) {
   constexpr int kMostSteps = 60;
-  const double last_move = order == Order::kNewton ? (Scalar<Real> ? 1e-4 : 1e-3) : (Scalar<Real> ? 2e-3 : 1e-2);
+  const double last_move =
+      order == Order::kNewton ? (Scalar<Real> ? 1e-4 : 1e-3) : (Scalar<Real> ? 2e-3 : 1e-2);
   Mask<Real> done{};
   for (int step = 0; step < kMostSteps && !all(done); ++step) {
     const Real moved = done ? x : next(x);
