@@ -15,6 +15,7 @@ import numpy as np
 from formbook import _core, runtime
 
 OURS = "formbook"
+_NARROWER = "avx2"
 _SECONDS_FOR_EACH = 1.5
 _LONG_RUN = 15
 _FEWEST_RUNS, _MOST_RUNS = 3, 41
@@ -42,15 +43,22 @@ class Row:
     peer_seconds: float
     our_error: float
     peer_error: float
+    narrower_seconds: float | None
+    """Ours with AVX2, on a processor that has something wider."""
 
     def cells(self) -> list[str]:
-        ratio = self.peer_seconds / self.our_seconds
+        def beside_peer(seconds: float | None) -> list[str]:
+            if seconds is None:
+                return ["-", "-"]
+            ratio = self.peer_seconds / seconds
+            return [duration(seconds), f"{ratio:.1f}x" if ratio < 20 else f"{ratio:,.0f}x"]
+
         return [
             self.job,
             self.peer,
             duration(self.peer_seconds),
-            duration(self.our_seconds),
-            f"{ratio:.1f}x" if ratio < 20 else f"{ratio:,.0f}x",
+            *beside_peer(self.our_seconds),
+            *beside_peer(self.narrower_seconds),
             f"{self.peer_error:.0e} / {self.our_error:.0e}",
         ]
 
@@ -84,13 +92,23 @@ def compare(
     within: float,
 ) -> list[Row]:
     """Race ``OURS`` against the rest, and fail unless all answers are ``within`` the reference."""
+    if runtime.instruction_set() == "avx512" and _NARROWER in _core.instruction_sets():
+        contenders = {**contenders, _NARROWER: partial(_narrower, contenders[OURS])}
     timings = race(contenders)
     errors = {name: error_of(timing.answer) for name, timing in timings.items()}
     if wrong := {name: error for name, error in errors.items() if not error <= within}:
         raise SystemExit(f"{job}: answers are further than {within:g} from the reference: {wrong}")
-    ours = timings.pop(OURS)
+    ours, narrower = timings.pop(OURS), timings.pop(_NARROWER, None)
     return [
-        Row(job, peer, ours.seconds, timing.seconds, errors[OURS], errors[peer])
+        Row(
+            job,
+            peer,
+            ours.seconds,
+            timing.seconds,
+            errors[OURS],
+            errors[peer],
+            narrower and narrower.seconds,
+        )
         for peer, timing in timings.items()
     ]
 
@@ -111,7 +129,16 @@ def loosest(
 
 def print_rows(rows: Iterable[Row]) -> None:
     """Print each row as it arrives."""
-    header = ["job", "peer", "peer's time", "formbook's", "ratio", "error: peer / formbook"]
+    header = [
+        "job",
+        "peer",
+        "peer's time",
+        "formbook's",
+        "ratio",
+        "with AVX2",
+        "ratio",
+        "error: peer / formbook",
+    ]
     print_table(header, (row.cells() for row in rows))
 
 
@@ -142,6 +169,15 @@ def data_folder() -> Path:
     if not os.environ.get("FORMBOOK_DATA"):
         raise SystemExit("set FORMBOOK_DATA to the folder of results files; see docs/benchmarks.md")
     return Path(os.environ["FORMBOOK_DATA"])
+
+
+def _narrower(run: Callable[[], Any]) -> Any:
+    before = runtime.instruction_set()
+    os.environ["FORMBOOK_ISA"] = _NARROWER
+    try:
+        return run()
+    finally:
+        os.environ["FORMBOOK_ISA"] = before
 
 
 def _timed(run: Callable[[], Any]) -> tuple[float, Any]:

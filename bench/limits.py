@@ -60,7 +60,8 @@ def _large_fit(games: fb.Games) -> tuple[float, float]:
 
 
 def _rows(huge: bool) -> Iterator[list[str]]:
-    yield ["`import formbook`, after NumPy", duration(import_seconds())]
+    for statement in ("import formbook", "from formbook import BradleyTerry"):
+        yield [f"`{statement}`, after NumPy", duration(import_seconds(statement))]
     small, large = fb.simulate_league(100_000, 2_000_000), fb.simulate_league(1_000_000, 20_000_000)
     yield from _threads(small)
     times = []

@@ -11,9 +11,7 @@ from pathlib import Path
 import formbook as fb
 from bench.memory import STATUS, peak_in
 
-_IMPORT = (
-    "import numpy, time; t = time.perf_counter(); import formbook; print(time.perf_counter() - t)"
-)
+_IMPORT = "import numpy, time; t = time.perf_counter(); {}; print(time.perf_counter() - t)"
 # The parent cannot ask for the peak: what it is told starts from its own.
 _COMMAND = (
     f"import atexit; atexit.register(lambda: print(open('{STATUS}').read()))\n"
@@ -31,10 +29,10 @@ def command(arguments: Sequence[str]) -> Callable[[], ProcessPeak]:
     return lambda: ProcessPeak(peak_in(_python(_COMMAND, *arguments)))
 
 
-def import_seconds() -> float:
-    """What ``import formbook`` adds to NumPy's import."""
+def import_seconds(statement: str) -> float:
+    """What a statement adds to NumPy's import."""
     _compile_package()
-    return statistics.median(float(_python(_IMPORT)) for _ in range(7))
+    return statistics.median(float(_python(_IMPORT.format(statement))) for _ in range(7))
 
 
 @cache
