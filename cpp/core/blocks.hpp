@@ -52,8 +52,8 @@ struct Blocks {
   }
 
   /// A node's *seat* is its number within a tile. The higher block's seats follow the lower's.
-  [[nodiscard]] std::uint32_t seat(std::uint32_t rank, std::uint32_t other_rank) const {
-    return (rank >> shift) + (largest() & -((of(other_rank) - of(rank)) >> 31U));
+  [[nodiscard]] std::uint32_t seat(std::uint32_t rank, std::uint32_t facing) const {
+    return (rank >> shift) + (largest() & -((of(facing) - of(rank)) >> 31U));
   }
 
   /// A number below count * count for two ranks' blocks, in either order.

@@ -78,7 +78,13 @@ template <class Put>
 void for_meetings(const Games& fixtures, std::size_t first, std::size_t last,
                   const std::uint32_t* rank_of, const Blocks blocks, const Put put) {
   constexpr std::uint32_t kBatch = 256;
-  std::array<std::uint32_t, kBatch> a{}, b{}, row{}, source{}, target{};
+  using Batch = std::array<std::uint32_t, kBatch>;
+  Batch a{};
+  Batch b{};
+  Batch row{};
+  Batch source{};
+  Batch target{};
+  Batch both{};
   std::array<std::int32_t, kBatch> home{};
   for (; first < last; first += kBatch) {
     const std::size_t size = std::min<std::size_t>(kBatch, last - first);
@@ -98,10 +104,10 @@ void for_meetings(const Games& fixtures, std::size_t first, std::size_t last,
       row[i] = blocks.seat(own, other);
       source[i] = (2 * (static_cast<std::uint32_t>(first) + i)) + mirrored;
       target[i] = (4 * blocks.seat(other, own)) + venue;
-      a[i] = blocks.both(own, other);
+      both[i] = blocks.both(own, other);
     }
     for (std::size_t i = 0; i < size; ++i) {
-      put(Meeting{.row = row[i], .entry = {.source = {source[i]}, .target = target[i]}}, a[i]);
+      put(Meeting{.row = row[i], .entry = {.source = {source[i]}, .target = target[i]}}, both[i]);
     }
   }
 }

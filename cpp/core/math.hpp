@@ -137,9 +137,8 @@ template <Vector V>
   const V rounded = x * splat<V>(std::numbers::log2e) + series::kRounder<V>;
   const V n = rounded - series::kRounder<V>;
   const V rest = x - n * splat<V>(series::kLn2Head) - n * splat<V>(series::kLn2Tail);
-  const auto exponent =
-      std::bit_cast<Mask<V>>(rounded) - std::bit_cast<Mask<V>>(splat<V>(series::kRounder<V>));
-  const auto two_to_n = std::bit_cast<Mask<V>>(splat<V>(1)) + exponent * series::kExponentUnit<V>;
+  const auto two_to_n = std::bit_cast<Mask<V>>(splat<V>(1)) +
+                        (std::bit_cast<Mask<V>>(rounded) << series::kMantissaBits<V>);
   return series::horner(rest, series::kExp<kTerms>) * std::bit_cast<V>(two_to_n);
 }
 

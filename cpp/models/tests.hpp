@@ -28,7 +28,8 @@ struct Tests {
     constexpr std::size_t kRun = 64;
     team.for_runs(last - first, kRun, [&](std::size_t from, std::size_t size) {
       // NOLINTBEGIN(*-member-init): filled before they are read
-      std::array<Real, kRun> ones, others;
+      std::array<Real, kRun> ones;
+      std::array<Real, kRun> others;
       std::array<Forecast<Real>, kRun> forecasts;
       // NOLINTEND(*-member-init)
       for (std::size_t i = 0; i < size; ++i) {

@@ -69,6 +69,7 @@ class Starts {
     }
     const auto shares = neighbours_.shares(known, wanted);
     std::vector<typename Block<Real>::Start> starts;
+    starts.reserve(solved_.size());
     for (std::size_t k = 0; k < solved_.size(); ++k) {
       starts.push_back({.block = solved_[k] / kLanes,
                         .lane = solved_[k] % kLanes,
