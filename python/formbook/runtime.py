@@ -1,7 +1,8 @@
 """Which instruction set the kernels use, and how many threads."""
 
 import os
-from functools import cache
+import time
+from functools import cache, lru_cache
 
 from formbook import _core
 from formbook.errors import InputError, whole_number
@@ -51,6 +52,13 @@ def _default_threads() -> int:
         # OpenMP reads the variable only once, so a limit that has not moved may be out of date.
         return asked if limit == _LIMIT_AT_IMPORT else min(asked, limit)
 
+    affinity = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else 0
+    return min(_usable_cores(affinity, int(time.monotonic())), limit)
+
+
+@lru_cache(maxsize=1)
+def _usable_cores(_affinity: int, _second: int) -> int:
+    """Reading the container's quota is slow, so an answer stands while the arguments do."""
     from joblib import cpu_count
 
-    return min(int(cpu_count(only_physical_cores=True)), limit)
+    return int(cpu_count(only_physical_cores=True))
