@@ -2,12 +2,8 @@
 
 import argparse
 import math
-import multiprocessing
-import os
 import resource
-import signal
 import tempfile
-import threading
 import time
 import warnings
 from collections.abc import Iterator, Sequence
@@ -17,7 +13,7 @@ from pathlib import Path
 import numpy as np
 
 import formbook as fb
-from bench.harness import data_folder, duration, machine, print_table, race
+from bench.harness import data_folder, duration, machine, print_table
 from formbook.arrays import Floats
 
 Rows = Iterator[Sequence[str]]
@@ -87,39 +83,9 @@ def _spin() -> None:
         pass
 
 
-def busy(settings: int) -> Rows:
-    """The default thread count beside one thread, while another process takes a core."""
-    league = fb.simulate_league(100_000, 2_000_000)
-    jobs = {
-        f"sweep of {settings} settings": _sweep(settings),
-        "fit of 2M games": partial(fb.BradleyTerry().fit, league),
-    }
-    rival = multiprocessing.get_context("spawn").Process(target=_spin, daemon=True)
-    rival.start()
-    for name, job in jobs.items():
-        default, one = race({"default": job, "one": partial(job, n_threads=1)}).values()
-        yield [f"{name}: default threads / one", f"{default.seconds / one.seconds:.2f}"]
-    rival.kill()
-
-
-def interrupt(settings: int) -> Rows:
-    """The time from Ctrl-C to the best so far, at its worst in five tries."""
-    sweep, waits = _sweep(settings), []
-    signal.signal(signal.SIGINT, signal.default_int_handler)
-    for delay in np.linspace(0.5, 0.9, 5):
-        threading.Timer(delay, os.kill, [os.getpid(), signal.SIGINT]).start()
-        pressed = time.perf_counter() + delay
-        try:
-            sweep()
-        except fb.Interrupted:
-            waits.append(time.perf_counter() - pressed)
-    yield ["Ctrl-C", duration(max(waits))]
-
-
 JOBS = {
     "memory": (memory, 100_000),
     "cluster": (cluster, 100_000),
-    "busy": (busy, 96),
     "interrupt": (interrupt, 100_000),
 }
 
