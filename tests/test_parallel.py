@@ -7,6 +7,8 @@ import subprocess
 import sys
 import textwrap
 from concurrent.futures import ThreadPoolExecutor
+from itertools import count
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -182,6 +184,8 @@ def test_a_container_quota_limits_the_default(monkeypatch, tmp_path):
     with monkeypatch.context() as patch:
         patch.setattr(builtins, "open", lambda path, *a, **k: real_open(mocked(path), *a, **k))
         patch.setattr(os.path, "exists", lambda path: real_exists(mocked(path)))
+        # An answer stands for a second, so each call is made a second after the last.
+        patch.setattr("formbook.runtime.time", SimpleNamespace(monotonic=count().__next__))
         quota.write_text("50000 100000")
         assert thread_count() == 1
         quota.write_text("200000 100000")
