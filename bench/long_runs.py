@@ -2,8 +2,11 @@
 
 import argparse
 import math
+import os
 import resource
+import signal
 import tempfile
+import threading
 import time
 import warnings
 from collections.abc import Iterator, Sequence
@@ -78,9 +81,18 @@ def cluster(settings: int) -> Rows:
     yield ["the same bits", "yes" if remote.equals(local) else "NO"]
 
 
-def _spin() -> None:
-    while True:
-        pass
+def interrupt(settings: int) -> Rows:
+    """The time from Ctrl-C to the best so far, at its worst in five tries."""
+    sweep, waits = _sweep(settings), []
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    for delay in np.linspace(0.5, 0.9, 5):
+        threading.Timer(delay, os.kill, [os.getpid(), signal.SIGINT]).start()
+        pressed = time.perf_counter() + delay
+        try:
+            sweep()
+        except fb.Interrupted:
+            waits.append(time.perf_counter() - pressed)
+    yield ["Ctrl-C", duration(max(waits))]
 
 
 JOBS = {
